@@ -1,0 +1,86 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20,
+};
+
+static void *must_exist(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+void free_at_exit(void *slot)
+{
+    free(*(void **)slot);
+}
+
+void *xmalloc(size_t size)
+{
+    return must_exist(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return must_exist(calloc(MAX(count, 1), size));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+    return must_exist(reallocarray(old, MAX(count, 1), size));
+}
+
+char *xstrdup(const char *string)
+{
+    return must_exist(strdup(string));
+}
+
+char *xstrndup(const char *string, size_t length)
+{
+    return must_exist(strndup(string, length));
+}
+
+void *large_buffer_new(size_t size)
+{
+    if (size < 2 * (size_t)HUGE_PAGE)
+        return malloc(MAX(size, 1));
+
+    void *buffer = NULL;
+    if (posix_memalign(&buffer, HUGE_PAGE, size) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    (void)madvise(buffer, size, MADV_HUGEPAGE); // only a hint
+#endif
+    return buffer;
+}
+
+void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}
+
+bool bytes_start_with(struct bytes bytes, const char *magic, size_t length)
+{
+    return bytes.size >= length && memcmp(bytes.data, magic, length) == 0;
+}
+
+bool bytes_equal(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+const char *bytes_string(struct bytes bytes, uint64_t offset)
+{
+    if (offset >= bytes.size)
+        return NULL;
+    // A table that ends in a NUL needs no search, and nearly all do.
+    if (bytes.data[bytes.size - 1] != 0 && !memchr(bytes.data + offset, 0, bytes.size - offset))
+        return NULL;
+    return (const char *)bytes.data + offset;
+}

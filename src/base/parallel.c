@@ -1,0 +1,151 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    // One consumer cannot keep more producers busy.
+    DEFAULT_THREAD_LIMIT = 16,
+    SLOTS_PER_THREAD = 4,
+};
+
+unsigned parallel_default_threads(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        count = CPU_COUNT(&allowed);
+#endif
+    return (unsigned)MIN(MAX(count, 1), DEFAULT_THREAD_LIMIT);
+}
+
+// Runs `helper` on new threads and `leader` on this one. A thread that cannot be started is done
+// without, so the leader must be able to finish alone.
+static void run_team(size_t size, void *(*leader)(void *), void *(*helper)(void *), void *state)
+{
+    AUTO(free) pthread_t *helpers = xcalloc(size, sizeof *helpers);
+    size_t started = 0;
+
+    while (started + 1 < size && pthread_create(&helpers[started], NULL, helper, state) == 0)
+        started++;
+    leader(state);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+}
+
+struct loop {
+    atomic_size_t next;
+    size_t count;
+    void (*work)(void *context, size_t index);
+    void *context;
+};
+
+static void *run_loop(void *state)
+{
+    struct loop *loop = state;
+
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;)
+        loop->work(loop->context, index);
+    return NULL;
+}
+
+void parallel_for(size_t count, unsigned threads, void (*work)(void *context, size_t index),
+                  void *context)
+{
+    struct loop loop = {.count = count, .work = work, .context = context};
+
+    run_team(MIN(count, threads), run_loop, run_loop, &loop);
+}
+
+struct flow {
+    const struct pipeline *pipeline;
+    size_t slots;
+    pthread_mutex_t lock;
+    pthread_cond_t item_ready, slot_free;
+    size_t claimed, consumed;
+    bool *ready; // by slot
+    bool stopped;
+};
+
+size_t pipeline_slots(const struct pipeline *pipeline)
+{
+    if (pipeline->threads <= 1)
+        return 1;
+    return MAX(1, MIN(pipeline->count, (size_t)pipeline->threads * SLOTS_PER_THREAD));
+}
+
+// Produces the next item if there is one and it has a slot. The lock is held on entry and exit.
+static bool produce_next(struct flow *flow)
+{
+    if (flow->claimed == flow->pipeline->count || flow->claimed - flow->consumed == flow->slots)
+        return false;
+
+    size_t index = flow->claimed++;
+    pthread_mutex_unlock(&flow->lock);
+    flow->pipeline->produce(flow->pipeline->context, index, index % flow->slots);
+    pthread_mutex_lock(&flow->lock);
+    flow->ready[index % flow->slots] = true;
+    pthread_cond_signal(&flow->item_ready);
+    return true;
+}
+
+static void *run_producer(void *state)
+{
+    struct flow *flow = state;
+
+    pthread_mutex_lock(&flow->lock);
+    while (!flow->stopped && flow->claimed < flow->pipeline->count)
+        if (!produce_next(flow))
+            pthread_cond_wait(&flow->slot_free, &flow->lock);
+    pthread_mutex_unlock(&flow->lock);
+    return NULL;
+}
+
+// The consumer produces too whenever the item that it needs is not ready.
+static void *run_consumer(void *state)
+{
+    struct flow *flow = state;
+
+    pthread_mutex_lock(&flow->lock);
+    while (!flow->stopped && flow->consumed < flow->pipeline->count) {
+        size_t index = flow->consumed;
+        size_t slot = index % flow->slots;
+
+        if (!flow->ready[slot]) {
+            if (!produce_next(flow))
+                pthread_cond_wait(&flow->item_ready, &flow->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&flow->lock);
+        bool go_on = flow->pipeline->consume(flow->pipeline->context, index, slot);
+        pthread_mutex_lock(&flow->lock);
+        flow->ready[slot] = false;
+        flow->consumed++;
+        flow->stopped = !go_on;
+        pthread_cond_signal(&flow->slot_free);
+    }
+    flow->stopped = true;
+    pthread_cond_broadcast(&flow->slot_free);
+    pthread_mutex_unlock(&flow->lock);
+    return NULL;
+}
+
+void pipeline_run(const struct pipeline *pipeline)
+{
+    size_t slots = pipeline_slots(pipeline);
+    AUTO(free) bool *ready = xcalloc(slots, sizeof *ready);
+    struct flow flow = {
+        .pipeline = pipeline,
+        .slots = slots,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .item_ready = PTHREAD_COND_INITIALIZER,
+        .slot_free = PTHREAD_COND_INITIALIZER,
+        .ready = ready,
+    };
+
+    run_team(MIN(pipeline->count, pipeline->threads), run_consumer, run_producer, &flow);
+}
