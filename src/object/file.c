@@ -1,0 +1,118 @@
+#include "object/file.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    // Below this, reading costs less than mapping.
+    SMALLEST_MAPPED_FILE = 64 << 10,
+    READ_STEP = 64 << 10,
+};
+
+static struct error *system_error(void)
+{
+    int cause = errno;
+    struct error *error = error_new(ERROR_INPUT, "%s", strerror(cause));
+
+    if (cause == ENOENT || cause == ENOTDIR)
+        return error_with_cure(error, "check the path, or build the file first");
+    if (cause == EACCES)
+        return error_with_cure(error, "check the file's permissions");
+    return error;
+}
+
+static struct error *read_whole(int descriptor, size_t expected, struct bytes *bytes)
+{
+    SCOPED(text_free) struct text content = {0};
+
+    text_reserve(&content, expected + 1);
+    for (;;) {
+        if (content.capacity - content.length < 2)
+            text_reserve(&content, READ_STEP);
+
+        ssize_t got =
+            read(descriptor, content.data + content.length, content.capacity - content.length - 1);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return system_error();
+        content.length += (size_t)MAX(got, 0);
+    }
+    bytes->size = content.length;
+    bytes->data = (const uint8_t *)text_take(&content);
+    return NULL;
+}
+
+static struct error *load(int descriptor, struct file *file)
+{
+    struct stat status;
+
+    if (fstat(descriptor, &status) != 0)
+        return system_error();
+    if (S_ISDIR(status.st_mode))
+        return error_new(ERROR_INPUT, "is a directory");
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+        return error_new(ERROR_INPUT, "is a device, not a file");
+    if (!S_ISREG(status.st_mode) || status.st_size < SMALLEST_MAPPED_FILE)
+        return read_whole(descriptor, (size_t)status.st_size, &file->bytes);
+
+    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return read_whole(descriptor, (size_t)status.st_size, &file->bytes);
+    file->bytes = (struct bytes){mapping, (uint64_t)status.st_size};
+    file->is_mapped = true;
+    return NULL;
+}
+
+struct error *file_open(const char *path, struct file **result)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return system_error();
+
+    AUTO(file_release) struct file *file = xmalloc(sizeof *file);
+    *file = (struct file){.path = xstrdup(path), .users = 1};
+    struct error *error = load(descriptor, file);
+    close(descriptor);
+    if (!error)
+        *result = TAKE(file);
+    return error;
+}
+
+struct file *file_share(struct file *file)
+{
+    file->users++;
+    return file;
+}
+
+void file_release(struct file *file)
+{
+    if (--file->users > 0)
+        return;
+    if (file->is_mapped)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    else
+        free((void *)file->bytes.data);
+    free(file->path);
+    free(file);
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_is_empty(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_size == 0;
+}

@@ -1,0 +1,22 @@
+// A file's bytes in memory. The members of an archive share one, so it is counted.
+#pragma once
+
+#include "base/error.h"
+
+struct file {
+    char *path;
+    struct bytes bytes;
+    bool is_mapped;
+    unsigned users;
+};
+
+// Errors do not repeat the path. Pipes are read to their end.
+struct error *file_open(const char *path, struct file **result) MUST_CHECK;
+struct file *file_share(struct file *file);
+void file_release(struct file *file);
+DEFINE_AUTO(struct file, file_release)
+
+// Whether `path` is a regular file. Paths that come from inside an input are checked with this
+// first, since opening a pipe or a device could block or never end.
+bool file_exists(const char *path);
+bool file_is_empty(const char *path);
