@@ -1,0 +1,68 @@
+// Taking a qualified name apart, without copying it.
+//
+//   std::map<int, ns::Key>::node      parts: std, map<int, ns::Key>, node
+//        ^^^ ^^^^^^^^^^^^             the second part's stem and its arguments
+#pragma once
+
+#include "base/text.h"
+
+struct span {
+    const char *start;
+    size_t length;
+};
+
+static inline struct span span_of(const char *string)
+{
+    return (struct span){string, strlen(string)};
+}
+
+static inline const char *span_end(struct span span)
+{
+    return span.start + span.length;
+}
+
+static inline struct span span_between(const char *start, const char *end)
+{
+    return (struct span){start, (size_t)(end - start)};
+}
+
+static inline bool spans_equal(struct span a, struct span b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
+}
+
+static inline bool span_is(struct span span, const char *string)
+{
+    return spans_equal(span, span_of(string));
+}
+
+static inline bool span_starts_with(struct span span, const char *prefix)
+{
+    return span.length >= strlen(prefix) && memcmp(span.start, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool is_name_character(char character)
+{
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+           (character >= '0' && character <= '9') || character == '_' || character == '$' ||
+           (unsigned char)character >= 0x80;
+}
+
+// Steps over one character, or over a whole bracketed group, character literal or operator name.
+const char *name_step(const char *at, const char *end);
+
+// Each takes the first item off `*rest`, and returns false once there is none.
+bool name_next_part(struct span *rest, struct span *part);
+bool name_next_argument(struct span *rest, struct span *argument);
+
+// The last part. `scope`, if given, receives what comes before its "::".
+struct span name_last_part(struct span name, struct span *scope);
+
+struct span part_stem(struct span part);
+
+// What is between the angle brackets. The start is NULL for a part with no argument list.
+struct span part_arguments(struct span part);
+
+// The word that an unqualified name is indexed by: "map" for "map<int, int>", and "Rec" for Go's
+// "main.Rec". It is found without decoding anything, so it can pick what to decode.
+struct span name_keyword(struct span part);

@@ -1,0 +1,29 @@
+// The store owns every type, and keeps one copy of each. A caller describes a type in a draft on
+// its own stack and gets back the lasting copy.
+#pragma once
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "model/type.h"
+
+struct store {
+    struct arena arena;
+    struct map strings, toolchains, types, records;
+
+    // What lets people leave parts of a name out.
+    struct map inline_namespaces;  // by the hash of the identifier
+    struct map required_arguments; // by the hash of an instance's name, to a size_t
+};
+
+void store_free(struct store *store);
+
+// NULL stays NULL.
+const char *store_string(struct store *store, const char *string);
+const struct toolchain *store_toolchain(struct store *store, const struct toolchain *draft);
+
+// A draft's strings and types must be the store's own already; its arrays are copied.
+const struct type *store_type(struct store *store, const struct type *draft);
+const struct record *store_record(struct store *store, const struct record *draft);
+
+void store_note_inline_namespace(struct store *store, const char *identifier);
+void store_note_required_arguments(struct store *store, const char *instance, size_t count);
