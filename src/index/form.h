@@ -1,0 +1,61 @@
+// DWARF forms: how an attribute's value is laid out, and what kind of value it is.
+#pragma once
+
+#include "base/cursor.h"
+
+// What the size of a form can depend on.
+struct form_sizes {
+    uint8_t version, address_size, offset_size;
+};
+
+enum form_layout {
+    LAYOUT_UNKNOWN,
+    LAYOUT_FIXED,
+    LAYOUT_IMPLICIT, // the value is in the abbreviation
+    LAYOUT_ULEB,
+    LAYOUT_SLEB,
+    LAYOUT_STRING,
+    LAYOUT_BLOCK, // a length of `size` bytes, or a ULEB if that is 0, then the bytes
+};
+
+enum form_class {
+    CLASS_OTHER,
+    CLASS_CONSTANT,
+    CLASS_BLOCK,
+    CLASS_INLINE_STRING,
+    CLASS_STRING_OFFSET,
+    CLASS_LINE_STRING_OFFSET,
+    CLASS_STRING_INDEX,
+    CLASS_SHARED_STRING_OFFSET, // in the file that dwz shares between programs
+    CLASS_UNIT_REFERENCE,
+    CLASS_SECTION_REFERENCE,
+    CLASS_SHARED_REFERENCE,
+    CLASS_SIGNATURE,
+};
+
+struct form {
+    uint8_t layout; // enum form_layout
+    uint8_t class;  // enum form_class
+    uint8_t size;
+};
+
+struct form form_describe(uint64_t form, struct form_sizes sizes);
+
+// For a string or a block, `number` is where it starts in the cursor's bytes.
+struct form_value {
+    enum form_class class;
+    uint64_t number;
+};
+
+// Follows DW_FORM_indirect. An unknown form fails the cursor.
+struct form_value form_read(struct cursor *cursor, uint64_t form, int64_t implicit,
+                            struct form_sizes sizes);
+
+// One attribute of an abbreviation.
+struct attribute_spec {
+    uint64_t name, form;
+    int64_t implicit;
+};
+
+// Returns false at the end of the abbreviation.
+bool attribute_spec_next(struct cursor *cursor, struct attribute_spec *spec);

@@ -1,0 +1,123 @@
+#include "index/nameless.h"
+
+#include "base/text.h"
+
+enum {
+    LONGEST_CHAIN = 16, // of arrays, pointers and qualifiers between a use and its type
+};
+
+struct lambda {
+    uint32_t scope, line, index;
+};
+
+static bool is_nameless_type(const struct entry *entry)
+{
+    return !entry->name && !entry_is_proxy(entry) &&
+           (tag_is_record(entry->tag) || entry->tag == DW_TAG_enumeration_type);
+}
+
+// The nameless type that an entry uses, or 0. `is_direct` is false through an array or a pointer.
+static uint32_t find_used_type(const struct outline *outline, uint32_t index, bool *is_direct)
+{
+    *is_direct = true;
+    for (int steps = 0; steps < LONGEST_CHAIN && (index = outline_type_of(outline, index));
+         steps++) {
+        const struct entry *type = outline_entry(outline, index);
+
+        if (type->tag == DW_TAG_array_type || type->tag == DW_TAG_pointer_type)
+            *is_direct = false;
+        else if (!tag_is_qualifier(type->tag) && type->tag != DW_TAG_atomic_type)
+            return is_nameless_type(type) ? index : 0;
+    }
+    return 0;
+}
+
+// gcc gives a closure's functions away by their names; clang makes it the only kind of `class`
+// that goes without a name in practice.
+static bool looks_like_closure(const struct outline *outline, uint32_t index)
+{
+    if (outline->toolchain.compiler != COMPILER_GCC)
+        return outline_entry(outline, index)->tag == DW_TAG_class_type;
+    OUTLINE_EACH_CHILD (child, outline, index) {
+        const struct entry *function = outline_entry(outline, child);
+
+        if (function->tag == DW_TAG_subprogram && function->name &&
+            (strstr(function->name, "<lambda>") || starts_with(function->name, "operator()")))
+            return true;
+    }
+    return false;
+}
+
+bool is_named_by_typedef(const struct outline *outline, uint32_t index)
+{
+    uint32_t namer = outline_entry(outline, index)->namer;
+    bool is_direct = false;
+
+    return tag_is_typedef(outline_entry(outline, namer)->tag) &&
+           find_used_type(outline, namer, &is_direct) && is_direct;
+}
+
+static void offer_name(struct outline *outline, uint32_t user_index)
+{
+    const struct entry *user = outline_entry(outline, user_index);
+    bool is_direct;
+    uint32_t index = find_used_type(outline, user_index, &is_direct);
+    struct entry *type = &outline->entries.items[index];
+
+    // In C++ a nameless type travels far as a template argument; only its own scope can name it.
+    if (index == 0 || (outline->toolchain.language == LANGUAGE_CXX && user->parent != type->parent))
+        return;
+    if (!type->namer ||
+        (is_direct && tag_is_typedef(user->tag) && !is_named_by_typedef(outline, index)))
+        type->namer = user_index;
+}
+
+static int compare_lambdas(const void *a, const void *b)
+{
+    const struct lambda *first = a;
+    const struct lambda *second = b;
+
+    if (first->scope != second->scope)
+        return COMPARE(first->scope, second->scope);
+    return first->line != second->line ? COMPARE(first->line, second->line)
+                                       : COMPARE(first->index, second->index);
+}
+
+// Numbers go by source order, since the compilers emit lambdas in different orders, and a line
+// number in a name would change with every edit.
+static void number_lambdas(struct outline *outline)
+{
+    SCOPED_VECTOR(struct lambda) lambdas = {0};
+
+    for (uint32_t index = 1; index < outline->entries.count; index++) {
+        const struct entry *type = outline_entry(outline, index);
+
+        if (!tag_is_record(type->tag) || !is_nameless_type(type) ||
+            (type->namer && outline_entry(outline, type->namer)->tag != DW_TAG_variable) ||
+            !looks_like_closure(outline, index))
+            continue;
+        VECTOR_PUSH(&lambdas,
+                    (struct lambda){type->namer ? type->namer : type->parent, type->line, index});
+    }
+    VECTOR_SORT(&lambdas, compare_lambdas);
+    for (uint32_t i = 0, number = 0; i < lambdas.count; i++) {
+        struct entry *lambda = &outline->entries.items[lambdas.items[i].index];
+
+        number = i > 0 && lambdas.items[i].scope == lambdas.items[i - 1].scope ? number + 1 : 1;
+        lambda->flags |= ENTRY_IS_LAMBDA;
+        lambda->line = number;
+    }
+}
+
+void name_the_nameless(struct outline *outline)
+{
+    for (uint32_t index = 1; index < outline->entries.count; index++) {
+        const struct entry *user = outline_entry(outline, index);
+
+        if (user->tag == DW_TAG_member || user->tag == DW_TAG_typedef ||
+            user->tag == DW_TAG_variable)
+            offer_name(outline, index);
+    }
+    if (outline->toolchain.language == LANGUAGE_CXX)
+        number_lambdas(outline);
+}
