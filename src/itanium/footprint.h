@@ -1,0 +1,24 @@
+// What a class occupies as a base, which is often less than its size.
+//
+// Some of what decides this is not in DWARF: whether the class is POD (a member initializer is
+// enough to change that), whether its last member is [[no_unique_address]], whether an unnamed
+// bit-field follows its last named one, and whether it is packed. So there is a set of answers.
+#pragma once
+
+#include "base/vector.h"
+#include "shape/shape.h"
+
+struct footprint {
+    uint64_t data_size; // where the next part may start
+    uint64_t size;      // the same, or more where an empty base sticks out: the ABI's nvsize
+    uint64_t align;
+    uint64_t pack; // the #pragma pack limit, or 0
+    bool is_empty;
+};
+
+typedef VECTOR(struct footprint) footprint_list;
+
+// Appends every footprint that agrees with the DWARF. `suspects_packing` adds those of a class
+// that is packed without showing it.
+void list_footprints(struct shapes *shapes, const struct shape *shape, bool suspects_packing,
+                     footprint_list *footprints);

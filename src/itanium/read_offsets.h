@@ -1,0 +1,9 @@
+// Virtual base offsets from a vtable's bytes. DWARF says only which word holds each of them.
+#pragma once
+
+#include "itanium/class_symbols.h"
+#include "itanium/hierarchy.h"
+
+// Places the virtual bases and returns true, or leaves the hierarchy as it was. Where a base is
+// opaque, only the virtual bases whose words DWARF names are placed.
+bool read_virtual_base_offsets(struct hierarchy *hierarchy, const struct class_symbol *vtable);

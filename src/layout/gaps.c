@@ -1,0 +1,229 @@
+#include "layout/gaps.h"
+
+struct survey {
+    struct arena *arena;
+    uint64_t size;
+    span_list used;
+    span_list doubtful; // what parts of unknown size may occupy
+    bool has_unplaced;
+
+    span_list gaps; // cut at the edges of boxes, so that each piece has one owner
+    bool *is_taken;
+};
+
+// Empty parts may lie anywhere, even inside another part.
+static bool holds_data(const struct row *row)
+{
+    return row->kind != ROW_VARIANT && row->kind != ROW_VIRTUAL_BASE &&
+           !(row->shape && row->shape->may_be_empty) && (row->shape || row->kind != ROW_BASE);
+}
+
+// A part reaches at most to the next one with data, or to `end`. In a union there is no next one.
+static uint64_t reach_of(const struct row *row, const struct row *rows_end, uint64_t end)
+{
+    for (const struct row *next = row + 1; next < rows_end; next++)
+        if (next->offset != UNKNOWN && next->offset > row->offset && holds_data(next))
+            return MIN(next->offset, end);
+    return end;
+}
+
+static void survey_rows(struct survey *survey, const struct row *rows, size_t count, uint64_t end)
+{
+    ARRAY_EACH (row, rows, count) {
+        if (row->offset == UNKNOWN) {
+            survey->has_unplaced = true;
+        } else if (row_is_box(row) && row->shape) {
+            uint64_t size = row->shape->record->size;
+
+            survey_rows(
+                survey, row->rows, row->row_count,
+                MIN(reach_of(row, rows + count, end), size == UNKNOWN ? end : row->offset + size));
+        } else if (row->size == UNKNOWN && !row_is_bit_field(row)) {
+            spans_add(&survey->doubtful, 8 * row->offset, 8 * reach_of(row, rows + count, end));
+        } else {
+            spans_add(&survey->used, row_span(row).start, row_span(row).end);
+        }
+    }
+}
+
+static void cover_the_unknown(const struct survey *survey, const struct layout *layout,
+                              span_list *covered)
+{
+    const struct shape *shape = layout->shape;
+    uint64_t end = 8 * survey->size;
+
+    VECTOR_EACH (span, &survey->doubtful)
+        VECTOR_PUSH(covered, *span);
+    // Virtual bases, known or hidden in an opaque base, come after everything else.
+    if (survey->has_unplaced || shape->has_opaque_base)
+        spans_add(covered, 8 * shape->data_end, end);
+    // Microsoft's vbptr is not in DWARF, and may be in any gap.
+    if (shape->virtual_base_count && shape->record->toolchain->target.platform == PLATFORM_MSVC)
+        spans_add(covered, 0, end);
+}
+
+// A base spans its tail padding unless something else has moved into it.
+static void size_bases(const struct survey *survey, struct row *rows, size_t count)
+{
+    ARRAY_EACH (row, rows, count) {
+        const struct shape *base = row->shape;
+
+        if ((row->kind != ROW_BASE && row->kind != ROW_VIRTUAL_BASE) || !base)
+            continue;
+        size_bases(survey, row->rows, row->row_count);
+        if (base->has_opaque_base || base->record->size == UNKNOWN)
+            continue;
+
+        uint64_t whole = base->is_empty ? 0
+                         : base->virtual_base_count
+                             ? align_up(base->data_end, lowest_bit(base->non_virtual_align))
+                             : base->record->size;
+        bool is_reused = row->offset == UNKNOWN || row->offset + whole > survey->size ||
+                         spans_overlap(&survey->used, 8 * (row->offset + base->data_end),
+                                       8 * (row->offset + whole));
+        row->size = is_reused ? MIN(base->data_end, whole) : whole;
+    }
+}
+
+static bool holds_padding(const struct row *row)
+{
+    return row_is_box(row) && row->kind != ROW_VARIANT && row->offset != UNKNOWN &&
+           row->size != UNKNOWN;
+}
+
+static void list_edges(const struct row *rows, size_t count, span_list *edges)
+{
+    ARRAY_EACH (row, rows, count) {
+        if (holds_padding(row)) {
+            VECTOR_PUSH(edges, (struct bit_span){8 * row->offset, 8 * row->offset});
+            VECTOR_PUSH(edges, (struct bit_span){8 * (row->offset + row->size),
+                                                 8 * (row->offset + row->size)});
+        }
+        list_edges(row->rows, row->row_count, edges);
+    }
+}
+
+static void cut_gaps(struct survey *survey, const struct layout *layout, const span_list *gaps)
+{
+    AUTO(free) span_list edges = {0};
+    size_t next = 0;
+
+    list_edges(layout->rows, layout->row_count, &edges);
+    spans_merge(&edges);
+    VECTOR_EACH (gap, gaps) {
+        uint64_t start = gap->start;
+
+        for (; next < edges.count && edges.items[next].start < gap->end; next++)
+            if (edges.items[next].start > start) {
+                VECTOR_PUSH(&survey->gaps, (struct bit_span){start, edges.items[next].start});
+                start = edges.items[next].start;
+            }
+        VECTOR_PUSH(&survey->gaps, (struct bit_span){start, gap->end});
+    }
+    survey->is_taken = xcalloc(survey->gaps.count, sizeof *survey->is_taken);
+}
+
+// Whether a gap is listed before this row. Variants and virtual bases stay together at the end.
+static bool goes_before(struct bit_span gap, const struct row *row)
+{
+    return row->kind == ROW_VIRTUAL_BASE || row->kind == ROW_VARIANT || gap.start / 8 < row->offset;
+}
+
+static void take_gaps(struct survey *survey, struct row **rows, size_t *count,
+                      struct bit_span range)
+{
+    AUTO(free) span_list mine = {0};
+
+    for (size_t i = spans_search(&survey->gaps, range.start);
+         i < survey->gaps.count && survey->gaps.items[i].start < range.end; i++) {
+        if (!survey->is_taken[i])
+            spans_add(&mine, survey->gaps.items[i].start, survey->gaps.items[i].end);
+        survey->is_taken[i] = true;
+    }
+    if (mine.count == 0)
+        return;
+
+    struct row *merged = ARENA_ARRAY(survey->arena, struct row, *count + mine.count);
+    size_t old = 0;
+    size_t total = 0;
+    VECTOR_EACH (gap, &mine) {
+        while (old < *count && !goes_before(*gap, &(*rows)[old]))
+            merged[total++] = (*rows)[old++];
+        merged[total++] = (struct row){
+            .kind = ROW_PADDING, .offset = gap->start / 8, .size = (gap->end - gap->start) / 8};
+    }
+    while (old < *count)
+        merged[total++] = (*rows)[old++];
+    *rows = merged;
+    *count = total;
+}
+
+// Virtual bases are drawn one after another, so what lies between two belongs to the first.
+static uint64_t box_end(const struct survey *survey, const struct row *box,
+                        const struct row *rows_end, const struct shape *shape)
+{
+    if (box->kind != ROW_VIRTUAL_BASE || box->size == 0 || box->offset < shape->data_end)
+        return box->offset + box->size;
+    for (const struct row *next = box + 1; next < rows_end; next++)
+        if (next->size != 0 && next->offset >= box->offset + box->size)
+            return MIN(next->offset, survey->size);
+    return survey->size;
+}
+
+static void fill_boxes(struct survey *survey, struct row *rows, size_t count,
+                       const struct shape *shape)
+{
+    ARRAY_EACH (row, rows, count) {
+        if (!row_is_box(row) || row->kind == ROW_VARIANT)
+            continue;
+        fill_boxes(survey, row->rows, row->row_count, shape);
+        if (holds_padding(row))
+            take_gaps(
+                survey, &row->rows, &row->row_count,
+                (struct bit_span){8 * row->offset, 8 * box_end(survey, row, rows + count, shape)});
+    }
+}
+
+static void find_gaps(struct survey *survey, struct layout *layout, span_list *gaps)
+{
+    AUTO(free) span_list covered = {0};
+    struct padding at_most = spans_count_padding(&survey->used, survey->size);
+
+    cover_the_unknown(survey, layout, &covered);
+    VECTOR_EACH (span, &survey->used)
+        VECTOR_PUSH(&covered, *span);
+    if (layout->shape->is_empty) // its one byte only gives it an address
+        spans_add(&covered, 0, 8 * survey->size);
+    spans_merge(&covered);
+    spans_list_gaps(&covered, survey->size, gaps);
+
+    layout->padding = layout->known_padding = spans_count_padding(&covered, survey->size);
+    if (layout->shape->record->size == UNKNOWN ||
+        (!layout->shape->is_empty && at_most.bytes != layout->padding.bytes))
+        layout->padding.bytes = UNKNOWN;
+    if (survey->has_unplaced || layout->padding.bytes == UNKNOWN)
+        layout->padding.bits = UNKNOWN;
+}
+
+void add_padding_rows(struct layout *layout, struct arena *arena)
+{
+    const struct record *record = layout->shape->record;
+    struct survey survey = {
+        .arena = arena, .size = record->size == UNKNOWN ? layout->shape->data_end : record->size};
+    AUTO(free) span_list gaps = {0};
+
+    survey_rows(&survey, layout->rows, layout->row_count, survey.size);
+    spans_merge(&survey.used);
+    size_bases(&survey, layout->rows, layout->row_count);
+    find_gaps(&survey, layout, &gaps);
+    if (gaps.count) {
+        cut_gaps(&survey, layout, &gaps);
+        fill_boxes(&survey, layout->rows, layout->row_count, layout->shape);
+        take_gaps(&survey, &layout->rows, &layout->row_count,
+                  (struct bit_span){0, 8 * survey.size});
+    }
+    VECTOR_FREE(&survey.used);
+    VECTOR_FREE(&survey.doubtful);
+    VECTOR_FREE(&survey.gaps);
+    free(survey.is_taken);
+}

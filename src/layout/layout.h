@@ -1,0 +1,111 @@
+// A layout: every part of a complete object at its offset, and the padding between them.
+#pragma once
+
+#include "itanium/class_symbols.h"
+#include "itanium/hierarchy.h"
+#include "layout/spans.h"
+
+// The names of the member that tells a Rust enum's variants apart.
+#define DISCRIMINANT_NAME "{discriminant}"
+#define NICHE_NAME "{niche}"
+
+enum row_kind {
+    ROW_MEMBER,
+    ROW_VFPTR,
+    ROW_PADDING,
+    ROW_BASE,
+    ROW_VIRTUAL_BASE,
+    ROW_VARIANT,
+};
+
+struct row {
+    enum row_kind kind;
+    enum basis basis;    // of a virtual base's offset
+    const char *name;    // NULL for an anonymous member
+    uint64_t offset;     // in the complete object, or UNKNOWN
+    uint64_t size;       // or UNKNOWN; for a base, what it spans here
+    uint64_t bit_offset; // of a member, in the complete object; or UNKNOWN
+    const struct member *member;
+    const struct variant *variant;
+    const struct shape *shape; // of a base, variant or member of class type; NULL if opaque
+
+    struct row *rows; // of a base, variant or anonymous member
+    size_t row_count;
+};
+
+// Why a fact is unknown. Each has its own cure.
+enum doubt_kind {
+    DOUBT_OPAQUE_BASE,
+    DOUBT_OPAQUE_MEMBER,
+    DOUBT_VIRTUAL_BASE_OFFSET,
+    DOUBT_MICROSOFT_ABI,
+    DOUBT_SIZE, // known only at run time, or left out by the compiler
+    DOUBT_VTABLE_MISMATCH,
+    DOUBT_PURITY,
+    DOUBT_RETURN_CLASS,
+    DOUBT_KIND_COUNT,
+};
+
+struct doubt {
+    enum doubt_kind kind;
+    const char *subject;     // the base, member or class in question
+    const struct type *type; // the declaration that found no definition, if that is the cause
+    const struct doubt *next;
+};
+
+struct layout {
+    const struct shape *shape;
+    struct hierarchy hierarchy;
+    struct row *rows; // the main box, and then the virtual bases
+    size_t row_count;
+    struct padding padding;       // both UNKNOWN where something may be hiding in a gap
+    struct padding known_padding; // that of the padding rows
+    const struct doubt *doubts;
+};
+
+struct layouts {
+    struct shapes *shapes;
+    // A vtable that is known to be this class's, or NULL.
+    const struct class_symbol *(*find_vtable)(void *context, const struct shape *shape);
+    void *context;
+
+    struct arena arena;
+    struct map deep_padding_by_shape;
+};
+
+void layouts_free(struct layouts *layouts);
+
+// Builds the hierarchy and places its virtual bases. `vtable` may be NULL.
+struct error *layout_place(struct layouts *layouts, const struct shape *shape,
+                           const struct class_symbol *vtable, struct arena *arena,
+                           struct hierarchy *hierarchy) MUST_CHECK;
+
+// The result lives as long as `arena`.
+struct error *layout_build(struct layouts *layouts, const struct shape *shape,
+                           const struct class_symbol *vtable, struct arena *arena,
+                           struct layout **result) MUST_CHECK;
+
+// For the type of a member, with whatever vtable it has. NULL if it cannot be laid out.
+const struct layout *layout_of_part(struct layouts *layouts, const struct shape *shape,
+                                    struct arena *arena);
+
+void layout_add_doubt(struct layout *layout, struct arena *arena, struct doubt doubt);
+
+static inline bool row_is_bit_field(const struct row *row)
+{
+    return row->kind == ROW_MEMBER && row->member->bit_size;
+}
+
+// Whether the row stands for its own rows rather than for solid bytes.
+static inline bool row_is_box(const struct row *row)
+{
+    return row->kind >= ROW_BASE || (row->kind == ROW_MEMBER && !row->name && row->shape);
+}
+
+// The bits of a row that is no box and has a known offset and size.
+static inline struct bit_span row_span(const struct row *row)
+{
+    if (row_is_bit_field(row))
+        return (struct bit_span){row->bit_offset, row->bit_offset + row->member->bit_size};
+    return (struct bit_span){8 * row->offset, 8 * (row->offset + row->size)};
+}

@@ -1,0 +1,291 @@
+#include "shape/shape.h"
+
+#include "base/hash.h"
+#include "base/vector.h"
+#include "shape/alignment.h"
+#include "shape/extent.h"
+
+enum {
+    DEEPEST_SHAPE = 2048,
+    DESTRUCTOR_KEY = 1,
+};
+
+static const struct shape under_construction;
+
+const char *basis_name(enum basis basis)
+{
+    static const char *const names[] = {"unknown", "stated", "vtable", "derived"};
+
+    return names[basis];
+}
+
+void shapes_free(struct shapes *shapes)
+{
+    map_free(&shapes->by_record);
+    map_free(&shapes->functions_by_key);
+    arena_free(&shapes->arena);
+}
+
+const struct shape *shape_of_type(struct shapes *shapes, const struct type *type)
+{
+    type = type_bare(type);
+    if (type->kind != TYPE_RECORD)
+        return NULL;
+
+    const struct record *record =
+        type->record ? type->record : shapes->resolve(shapes->context, type);
+    return record ? shape_of(shapes, record) : NULL;
+}
+
+bool shape_has_own_vfptr(const struct shape *shape)
+{
+    ARRAY_EACH (member, shape->record->members, shape->record->member_count)
+        if (member->is_vfptr)
+            return true;
+    return false;
+}
+
+static void link_bases(struct shapes *shapes, struct shape *shape)
+{
+    const struct record *record = shape->record;
+    struct shape_base *bases = ARENA_ARRAY(&shapes->arena, struct shape_base, record->base_count);
+    SCOPED_VECTOR(struct shape_base) virtual_bases = {0};
+    SCOPED(map_free) struct map seen = {0};
+
+    shape->subobject_count = 1;
+    for (uint32_t i = 0; i < record->base_count; i++) {
+        const struct base *stated = &record->bases[i];
+        const struct shape *base = shape_of_type(shapes, stated->type);
+
+        bases[i] = (struct shape_base){stated->type, base};
+        if (stated->is_virtual && map_add(&seen, (uintptr_t)stated->type->name))
+            VECTOR_PUSH(&virtual_bases, bases[i]);
+        if (!stated->is_virtual)
+            shape->subobject_count += base ? MIN(base->subobject_count, UINT32_MAX) : 1;
+        shape->has_opaque_base |= !base || base->has_opaque_base;
+        shape->is_dynamic |= stated->is_virtual || (base && base->is_dynamic);
+        if (!base)
+            continue;
+        shape->has_virtual_destructor |= base->has_virtual_destructor;
+        ARRAY_EACH (inherited, base->virtual_bases, base->virtual_base_count)
+            if (map_add(&seen, (uintptr_t)inherited->type->name))
+                VECTOR_PUSH(&virtual_bases, *inherited);
+    }
+    shape->bases = bases;
+    shape->virtual_bases = ARENA_COPY_VECTOR(&shapes->arena, &virtual_bases);
+    shape->virtual_base_count = (uint32_t)virtual_bases.count;
+}
+
+// The return type is left out, as an override may narrow it.
+static uint64_t method_key(const struct method *method)
+{
+    const struct type *type = method->type;
+    uint64_t key = hash_mix_string(type->qualifiers * 2U + type->is_variadic, method->name);
+
+    for (uint32_t i = 0; i < type->parameter_count; i++)
+        key = hash_mix(key, type_bare(type->parameters[i])->meaning);
+    return method->is_destructor ? DESTRUCTOR_KEY : key;
+}
+
+const struct virtual_function *shape_find_function(const struct shapes *shapes,
+                                                   const struct shape *shape, uint64_t key)
+{
+    if (shape->function_count == 0)
+        return NULL;
+    return map_get(&shapes->functions_by_key, hash_mix(hash_pointer(shape), key));
+}
+
+// A class that inherits a virtual destructor and declares none gets one after its other functions.
+static void list_functions(struct shapes *shapes, struct shape *shape)
+{
+    const struct record *record = shape->record;
+    bool needs_destructor = shape->has_virtual_destructor;
+    struct virtual_function *functions = ARENA_ARRAY(
+        &shapes->arena, struct virtual_function, record->virtual_method_count + needs_destructor);
+
+    ARRAY_EACH (method, record->virtual_methods, record->virtual_method_count) {
+        functions[shape->function_count++] = (struct virtual_function){method, method_key(method)};
+        shape->has_virtual_destructor |= method->is_destructor;
+        needs_destructor &= !method->is_destructor;
+    }
+    if (needs_destructor)
+        functions[shape->function_count++] = (struct virtual_function){NULL, DESTRUCTOR_KEY};
+    ARRAY_EACH (function, functions, shape->function_count)
+        map_put(&shapes->functions_by_key, hash_mix(hash_pointer(shape), function->key), function);
+    shape->functions = functions;
+    shape->is_dynamic |= shape->function_count > 0 || shape_has_own_vfptr(shape);
+}
+
+static bool has_displaced_empty_base(const struct shape *shape, unsigned pointer_size)
+{
+    // gcc looks only at where an empty base starts, and clang also at where it ends.
+    bool counts_size = shape->record->toolchain->compiler != COMPILER_GCC;
+
+    for (uint32_t i = 0; i < shape->record->base_count; i++) {
+        const struct base *stated = &shape->record->bases[i];
+        const struct shape *base = shape->bases[i].shape;
+
+        if (base && !stated->is_virtual &&
+            (stated->offset > 0 || has_displaced_empty_base(base, pointer_size) ||
+             (counts_size && base->is_empty && base->record->size > pointer_size)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_nearly_empty(const struct shape *shape)
+{
+    unsigned pointer_size = shape ? shape->record->toolchain->target.pointer_size : 0;
+
+    return shape && shape->is_dynamic && shape->data_end == pointer_size &&
+           !has_displaced_empty_base(shape, pointer_size);
+}
+
+static void note_indirect_primaries(const struct shape *shape, struct map *visited,
+                                    struct map *primaries)
+{
+    ARRAY_EACH (base, shape->bases, shape->record->base_count) {
+        if (!base->shape || !base->shape->virtual_base_count ||
+            !map_add(visited, (uintptr_t)base->shape))
+            continue;
+        if (base->shape->primary_is_virtual)
+            map_add(primaries, (uintptr_t)base->shape->primary->record->name);
+        note_indirect_primaries(base->shape, visited, primaries);
+    }
+}
+
+// Itanium C++ ABI 2.4: the first non-virtual dynamic base; else the first nearly empty virtual
+// base that no other base has taken as its primary; else the first that one has.
+static void choose_primary(struct shape *shape)
+{
+    SCOPED(map_free) struct map visited = {0};
+    SCOPED(map_free) struct map taken = {0};
+
+    if (!shape->is_dynamic || shape_has_own_vfptr(shape))
+        return;
+    for (uint32_t i = 0; i < shape->record->base_count; i++) {
+        const struct base *stated = &shape->record->bases[i];
+        const struct shape *base = shape->bases[i].shape;
+
+        if (!stated->is_virtual && stated->offset == 0 && base && base->is_dynamic) {
+            shape->primary = base;
+            return;
+        }
+    }
+    if (shape->has_opaque_base || shape->record->toolchain->target.platform == PLATFORM_MSVC)
+        return;
+    note_indirect_primaries(shape, &visited, &taken);
+    ARRAY_EACH (base, shape->virtual_bases, shape->virtual_base_count) {
+        if (!is_nearly_empty(base->shape))
+            continue;
+
+        bool is_free = !map_has(&taken, (uintptr_t)base->type->name);
+        if (is_free || !shape->primary)
+            shape->primary = base->shape;
+        shape->primary_is_virtual = true;
+        if (is_free)
+            return;
+    }
+}
+
+static void classify(struct shapes *shapes, struct shape *shape)
+{
+    const struct record *record = shape->record;
+    bool is_relaxed = target_has_cxx11_pod_rule(&record->toolchain->target);
+
+    // With no base to explain it, a size above the alignment means unnamed bit-fields.
+    shape->may_be_empty = record->toolchain->language == LANGUAGE_CXX && !shape->is_dynamic &&
+                          (record->base_count || record->member_count ||
+                           record->size <= MAX(record->stated_align, 1));
+    shape->is_empty = shape->may_be_empty && record->member_count == 0;
+    shape->may_be_pod = !shape->is_dynamic && !record->has_user_constructor &&
+                        (is_relaxed || record->base_count == 0);
+    ARRAY_EACH (base, shape->bases, record->base_count) {
+        shape->is_empty &= base->shape && base->shape->is_empty;
+        shape->may_be_empty &= !base->shape || base->shape->may_be_empty;
+    }
+    ARRAY_EACH (member, record->members, record->member_count) {
+        const struct type *inner = type_innermost(member->type);
+        const struct shape *part = shape_of_type(shapes, inner);
+
+        shape->may_be_empty &= part && part->may_be_empty && inner == type_bare(member->type);
+        shape->may_be_pod &= (member->is_public || is_relaxed) && (!part || part->may_be_pod) &&
+                             inner->kind != TYPE_REFERENCE && inner->kind != TYPE_RVALUE_REFERENCE;
+    }
+}
+
+static void find_data_end(struct shapes *shapes, struct shape *shape)
+{
+    const struct record *record = shape->record;
+
+    shape->data_end = shape->is_dynamic ? record->toolchain->target.pointer_size : 0;
+    for (uint32_t i = 0; i < record->base_count; i++) {
+        const struct shape *base = shape->bases[i].shape;
+
+        if (!record->bases[i].is_virtual && base && base->data_end)
+            shape->data_end = MAX(shape->data_end, record->bases[i].offset + base->data_end);
+    }
+    ARRAY_EACH (member, record->members, record->member_count) {
+        uint64_t end = member_end_bit(shapes, member);
+
+        if (end != UNKNOWN)
+            shape->data_end = MAX(shape->data_end, bits_to_bytes(end));
+    }
+}
+
+static uint64_t signature_of_type(struct shapes *shapes, const struct type *type)
+{
+    const struct shape *inner = shape_of_type(shapes, type_innermost(type));
+
+    return inner ? inner->signature : type_size(shapes, type);
+}
+
+static uint64_t compute_signature(struct shapes *shapes, const struct shape *shape)
+{
+    const struct record *record = shape->record;
+    uint64_t hash = hash_mix(target_hash(&record->toolchain->target), record->kind == RECORD_UNION);
+
+    hash = hash_mix(hash_mix(hash, record->size), lowest_bit(shape->align));
+    ARRAY_EACH (base, record->bases, record->base_count)
+        hash = hash_mix(hash_mix(hash, base->offset + base->type->meaning),
+                        signature_of_type(shapes, base->type));
+    ARRAY_EACH (member, record->members, record->member_count) {
+        hash = hash_mix(hash_mix(hash, member->bit_offset), member->bit_size);
+        if (member->is_vfptr) // each compiler has its own name and type for it
+            continue;
+        if (member->name)
+            hash = hash_mix(hash_mix_string(hash, member->name), member->type->meaning);
+        hash = hash_mix(hash, signature_of_type(shapes, member->type));
+    }
+    ARRAY_EACH (variant, record->variants, record->variant_count)
+        hash = hash_mix(hash_mix_string(hash, variant->name),
+                        signature_of_type(shapes, variant->type));
+    ARRAY_EACH (function, shape->functions, shape->function_count)
+        hash = hash_mix(hash, function->key);
+    return hash;
+}
+
+const struct shape *shape_of(struct shapes *shapes, const struct record *record)
+{
+    const struct shape *known = map_get(&shapes->by_record, record->identity);
+
+    if (known)
+        return known == &under_construction ? NULL : known;
+    if (shapes->depth == DEEPEST_SHAPE)
+        return NULL;
+
+    struct shape *shape = ARENA_NEW(&shapes->arena, struct shape);
+    shape->record = record;
+    map_put(&shapes->by_record, record->identity, &under_construction);
+    shapes->depth++;
+    link_bases(shapes, shape);
+    list_functions(shapes, shape);
+    classify(shapes, shape);
+    find_data_end(shapes, shape);
+    choose_primary(shape);
+    derive_alignment(shapes, shape);
+    shape->signature = compute_signature(shapes, shape);
+    shapes->depth--;
+    map_put(&shapes->by_record, record->identity, shape);
+    return shape;
+}
