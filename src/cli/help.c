@@ -1,0 +1,48 @@
+#include "cli/run.h"
+
+static const char *const sections[] = {
+    "Usage: layoutdump [SELECT] [VIEW] FILE...   print layouts\n"
+    "       layoutdump locate FILE               show where debug info is searched for\n"
+    "\n"
+    "Draws struct and class layouts from DWARF, as MSVC's /d1reportSingleClassLayout does.\n"
+    "FILE is an object, archive, library or program built with -g, a directory of them,\n"
+    "or @LIST for a file with one path on each line.\n",
+
+    "Examples:\n"
+    "  layoutdump -t MyStruct foo.o\n"
+    "  layoutdump -t 'std::vector<int>' -t 'net::*' build/\n"
+    "  layoutdump --all --no-system --format json app\n",
+
+    "Select (the default is --all):\n"
+    "  -t, --type NAME      a name or its last parts, a typedef, a template or a glob\n"
+    "  -a, --all            every distinct layout\n"
+    "  --match TEXT         names that contain TEXT\n"
+    "  --source GLOB        only types declared in these files or directories\n"
+    "  --exclude GLOB       leave out these names\n"
+    "  --no-system          leave out types from system headers\n"
+    "  --first              stop at the first definition of each name\n"
+    "  /d1reportSingleClassLayoutNAME, /d1reportAllClassLayout   as in MSVC\n",
+
+    "View:\n"
+    "  --generated          what the compiler added to the class\n"
+    "  --no-vtables         leave out the vftables\n"
+    "  --hex                offsets and sizes in hexadecimal\n"
+    "  --format FORMAT      text or json\n"
+    "  -o, --output FILE    write to FILE\n"
+    "  -j, --jobs N         use N threads\n",
+
+    "Finding debug info:\n"
+    "  --debug-file FILE    the debug file of a stripped binary\n"
+    "  --debug-dir DIR      a directory or symbol store to search\n"
+    "  --types-from FILE    definitions for the types that the inputs only declare\n"
+    "  --no-index           decode every record with libdwarf (slow; for comparison)\n",
+
+    "Exit codes: 0 done, 1 findings, 2 wrong usage or bad input, 3 nothing to report on.\n",
+};
+
+void command_help(struct run *run)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(sections); i++)
+        text_printf(&run->output.text, "%s%s", i ? "\n" : "", sections[i]);
+    run_check(run, output_commit(&run->output));
+}

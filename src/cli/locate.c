@@ -1,0 +1,47 @@
+// `layoutdump locate FILE`
+#include "cli/run.h"
+
+#include "render/location.h"
+
+// The first image's keys stand at the top, so that a plain file gives a plain object. The other
+// members of an archive, or slices of a universal binary, follow in a list.
+static void write_all(struct json *json, const struct program *program, const struct stores *stores)
+{
+    json_begin_object(json, NULL);
+    write_location(json, program->builds.items[0], stores);
+    json_break(json);
+    json_begin_list(json, "other_images");
+    for (size_t i = 1; i < program->builds.count; i++) {
+        json_begin_object(json, NULL);
+        write_location(json, program->builds.items[i], stores);
+        json_end_object(json);
+    }
+    json_end_list(json);
+    json_end_object(json);
+    text_add(json->out, "\n");
+}
+
+void command_locate(struct run *run)
+{
+    const struct options *options = &run->options;
+    AUTO(program_free)
+    struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
+    struct page page = {.out = &run->output.text};
+    SCOPED(stores_free) struct stores stores;
+    bool is_any_found = false;
+
+    stores_find(&options->locate, &stores);
+    VECTOR_EACH (build, &program->builds) {
+        is_any_found |= build_load(*build, &program->options.locate,
+                                   program->options.reader.threads, &program->problems);
+        if (options->format == FORMAT_TEXT)
+            draw_location(&page, *build, &stores);
+    }
+    if (options->format == FORMAT_JSON && program->builds.count)
+        write_all(&(struct json){.out = &run->output.text}, program, &stores);
+    if (program->builds.count)
+        run_check(run, output_commit(&run->output));
+    if (!is_any_found)
+        run_raise(run, EXIT_NOTHING);
+    run_drain(run, program);
+}

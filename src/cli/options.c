@@ -1,0 +1,252 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+enum value_kind {
+    VALUE_FLAG,
+    VALUE_STRING,
+    VALUE_LIST,
+    VALUE_NUMBER,
+    VALUE_CHOICE,
+};
+
+enum {
+    FOR_SHOW = 1 << COMMAND_SHOW,
+    FOR_LOCATE = 1 << COMMAND_LOCATE,
+    FOR_READERS = FOR_SHOW,
+    FOR_ALL = FOR_READERS | FOR_LOCATE,
+    MOST_THREADS = 1024,
+};
+
+struct option_spec {
+    const char *name;
+    char letter;
+    unsigned commands;
+    enum value_kind kind;
+    size_t field;
+    uint64_t least, most;       // of a number
+    const char *const *choices; // in the order of the field's enum; ends in NULL
+};
+
+static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate"};
+static const char *const format_names[] = {"text", "json", NULL};
+
+// Which commands each format serves.
+static const unsigned format_commands[] = {[FORMAT_TEXT] = FOR_ALL, [FORMAT_JSON] = FOR_ALL};
+
+// clang-format off
+#define FLAG(field) VALUE_FLAG, offsetof(struct options, field), 0, 0, NULL
+#define STRING(field) VALUE_STRING, offsetof(struct options, field), 0, 0, NULL
+#define LIST(field) VALUE_LIST, offsetof(struct options, field), 0, 0, NULL
+#define NUMBER(field, least, most) VALUE_NUMBER, offsetof(struct options, field), least, most, NULL
+#define CHOICE(field, choices) VALUE_CHOICE, offsetof(struct options, field), 0, 0, choices
+
+static const struct option_spec specs[] = {
+    {"type",       't', FOR_READERS, LIST(query.types)},
+    {"all",        'a', FOR_READERS, FLAG(query.wants_all)},
+    {"match",      0,   FOR_READERS, LIST(query.substrings)},
+    {"source",     0,   FOR_READERS, LIST(query.sources)},
+    {"exclude",    0,   FOR_READERS, LIST(query.excludes)},
+    {"no-system",  0,   FOR_READERS, FLAG(query.skips_system)},
+    {"first",      0,   FOR_READERS, FLAG(query.stops_at_first)},
+
+    {"generated",  0,   FOR_SHOW,    FLAG(shows_generated)},
+    {"no-vtables", 0,   FOR_SHOW,    FLAG(hides_vftables)},
+    {"hex",        0,   FOR_SHOW,    FLAG(is_hex)},
+    {"format",     0,   FOR_ALL,     CHOICE(format, format_names)},
+    {"output",     'o', FOR_ALL,     STRING(output_path)},
+    {"jobs",       'j', FOR_ALL,     NUMBER(threads, 1, MOST_THREADS)},
+
+    {"debug-file", 0,   FOR_ALL,     LIST(locate.debug_files)},
+    {"debug-dir",  0,   FOR_ALL,     LIST(locate.debug_directories)},
+    {"types-from", 0,   FOR_READERS, LIST(extra_inputs)},
+    {"no-index",   0,   FOR_READERS, FLAG(walks)},
+
+    {"help",       'h', FOR_ALL,     FLAG(wants_help)},
+    {"version",    'V', FOR_ALL,     FLAG(wants_version)},
+};
+// clang-format on
+
+struct parser {
+    char **next, **end;
+    struct options *options;
+    bool was_given[ARRAY_LENGTH(specs)];
+};
+
+void options_free(struct options *options)
+{
+    VECTOR_FREE(&options->inputs);
+    VECTOR_FREE(&options->extra_inputs);
+    VECTOR_FREE(&options->locate.debug_files);
+    VECTOR_FREE(&options->locate.debug_directories);
+    query_free(&options->query);
+}
+
+static struct error *with_help(struct error *error)
+{
+    return error_with_cure(error, "see 'layoutdump --help'");
+}
+
+static struct error *set_number(const struct option_spec *spec, const char *value, uint64_t *field)
+{
+    char *end = NULL;
+
+    errno = 0;
+    *field = strtoull(value, &end, strncasecmp(value, "0x", 2) == 0 ? 16 : 10);
+    if (!isdigit((unsigned char)*value) || *end || errno || *field < spec->least ||
+        *field > spec->most)
+        return error_new(ERROR_INPUT, "--%s takes a whole number from %llu to %llu, not '%s'",
+                         spec->name, (unsigned long long)spec->least,
+                         (unsigned long long)spec->most, value);
+    return NULL;
+}
+
+static struct error *set_choice(const struct option_spec *spec, const char *value, unsigned *field)
+{
+    SCOPED(text_free) struct text choices = {0};
+
+    for (unsigned i = 0; spec->choices[i]; i++) {
+        if (strings_equal(spec->choices[i], value)) {
+            *field = i;
+            return NULL;
+        }
+        text_printf(&choices, "%s%s",
+                    i == 0                 ? ""
+                    : spec->choices[i + 1] ? ", "
+                                           : " or ",
+                    spec->choices[i]);
+    }
+    return error_new(ERROR_INPUT, "--%s takes %s, not '%s'", spec->name, text_string(&choices),
+                     value);
+}
+
+// `value` is what was attached to the option, or NULL.
+static struct error *apply(struct parser *parser, const struct option_spec *spec, const char *value)
+{
+    void *field = (char *)parser->options + spec->field;
+
+    parser->was_given[spec - specs] = true;
+    if (spec->kind == VALUE_FLAG) {
+        *(bool *)field = true;
+        return value ? with_help(error_new(ERROR_INPUT, "--%s takes no value", spec->name)) : NULL;
+    }
+    if (!value && parser->next < parser->end)
+        value = *parser->next++;
+    if (!value || !*value)
+        return with_help(error_new(ERROR_INPUT, "--%s needs a value", spec->name));
+
+    if (spec->kind == VALUE_NUMBER)
+        return set_number(spec, value, field);
+    if (spec->kind == VALUE_CHOICE)
+        return set_choice(spec, value, field);
+    if (spec->kind == VALUE_LIST)
+        VECTOR_PUSH((string_list *)field, value);
+    else
+        *(const char **)field = value;
+    return NULL;
+}
+
+static struct error *parse_long(struct parser *parser, const char *word)
+{
+    const char *equals = strchr(word, '=');
+    AUTO(free) char *name = xstrndup(word, strcspn(word, "="));
+
+    ARRAY_EACH (spec, specs, ARRAY_LENGTH(specs))
+        if (strings_equal(spec->name, name))
+            return apply(parser, spec, equals ? equals + 1 : NULL);
+    for (size_t limit = 1; limit <= 2; limit++)
+        ARRAY_EACH (spec, specs, ARRAY_LENGTH(specs))
+            if (edit_distance(name, spec->name, limit) <= limit ||
+                (*name && starts_with(spec->name, name)))
+                return error_new(ERROR_INPUT, "unknown option '--%s'; did you mean '--%s'?", name,
+                                 spec->name);
+    return with_help(error_new(ERROR_INPUT, "unknown option '--%s'", name));
+}
+
+static struct error *parse_letters(struct parser *parser, const char *letters)
+{
+    for (; *letters; letters++) {
+        const struct option_spec *spec = specs;
+
+        while (spec < specs + ARRAY_LENGTH(specs) && spec->letter != *letters)
+            spec++;
+        if (spec == specs + ARRAY_LENGTH(specs))
+            return with_help(error_new(ERROR_INPUT, "unknown option '-%c'", *letters));
+        if (spec->kind != VALUE_FLAG)
+            return apply(parser, spec, letters[1] ? letters + 1 : NULL);
+        PASS(apply(parser, spec, NULL));
+    }
+    return NULL;
+}
+
+static struct error *parse_msvc_switch(struct parser *parser, const char *word)
+{
+    const char *name = after_prefix(word, "d1reportSingleClassLayout");
+
+    if (name && *name)
+        VECTOR_PUSH(&parser->options->query.substrings, name);
+    else if (strings_equal(word, "d1reportAllClassLayout"))
+        parser->options->query.wants_all = true;
+    else
+        return error_new(
+            ERROR_INPUT,
+            "write /d1reportSingleClassLayoutNAME, with no space, or /d1reportAllClassLayout");
+    return NULL;
+}
+
+// The first word that is no option may name a command; ./check is a file.
+static void add_operand(struct options *options, const char *word)
+{
+    for (enum command command = 1; command < COMMAND_COUNT; command++)
+        if (options->command == COMMAND_SHOW && !options->inputs.count &&
+            strings_equal(word, command_names[command])) {
+            options->command = command;
+            return;
+        }
+    VECTOR_PUSH(&options->inputs, word);
+}
+
+static struct error *check_combination(const struct parser *parser)
+{
+    const struct options *options = parser->options;
+    const char *command = command_names[options->command];
+
+    ARRAY_EACH (spec, specs, ARRAY_LENGTH(specs))
+        if (parser->was_given[spec - specs] && !(spec->commands & 1U << options->command))
+            return with_help(
+                error_new(ERROR_INPUT, "--%s does not apply to '%s'", spec->name, command));
+    if (!(format_commands[options->format] & 1U << options->command))
+        return with_help(error_new(ERROR_INPUT, "--format %s does not apply to '%s'",
+                                   format_names[options->format], command));
+    if (options->inputs.count == 0)
+        return error_with_cure(
+            error_new(ERROR_INPUT, "no input file"),
+            "usage: layoutdump [-t TYPE | --all] FILE...; see 'layoutdump --help'");
+    return NULL;
+}
+
+struct error *options_parse(int count, char **arguments, struct options *options)
+{
+    struct parser parser = {arguments + (count > 0), arguments + count, options, {0}};
+
+    while (parser.next < parser.end) {
+        const char *word = *parser.next++;
+
+        if (strings_equal(word, "--"))
+            break;
+        if (starts_with(word, "/d1report") || starts_with(word, "-d1report"))
+            PASS(parse_msvc_switch(&parser, word + 1));
+        else if (starts_with(word, "--"))
+            PASS(parse_long(&parser, word + 2));
+        else if (word[0] == '-' && word[1])
+            PASS(parse_letters(&parser, word + 1));
+        else
+            add_operand(options, strings_equal(word, "-") ? "/dev/stdin" : word);
+    }
+    while (parser.next < parser.end)
+        VECTOR_PUSH(&options->inputs, *parser.next++);
+    return options->wants_help || options->wants_version ? NULL : check_combination(&parser);
+}

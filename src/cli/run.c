@@ -1,0 +1,87 @@
+#include "cli/run.h"
+
+#include "base/escape.h"
+#include "base/parallel.h"
+#include "cli/progress.h"
+
+#include <stdio.h>
+
+void run_raise(struct run *run, enum exit_code code)
+{
+    static const int severity[] = {
+        [EXIT_FINE] = 0, [EXIT_FINDINGS] = 1, [EXIT_NOTHING] = 2, [EXIT_BAD_INPUT] = 3};
+
+    if (severity[code] > severity[run->code])
+        run->code = code;
+}
+
+static void print_message(const char *message, const char *cure)
+{
+    SCOPED(text_free) struct text text = {0};
+
+    progress_clear();
+    text_add(&text, "layoutdump: ");
+    text_add_printable(&text, message);
+    if (cure) {
+        text_add(&text, "\n  ");
+        text_add_printable(&text, cure);
+    }
+    text_add(&text, "\n");
+    (void)fputs(text.data, stderr);
+}
+
+void print_note(const char *format, ...)
+{
+    SCOPED(text_free) struct text text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    print_message(text_string(&text), NULL);
+}
+
+bool run_check(struct run *run, struct error *error)
+{
+    if (!error)
+        return true;
+    print_message(error->message, error->cure);
+    run_raise(run, error->kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_NOTHING);
+    error_free(error);
+    return false;
+}
+
+void run_drain(struct run *run, struct program *program)
+{
+    VECTOR_EACH (problem, &program->problems) {
+        if (problem->is_note)
+            print_message(problem->error->message, problem->error->cure);
+        else
+            run_check(run, TAKE(problem->error));
+    }
+    problems_free(&program->problems);
+}
+
+struct program *run_open_program(struct run *run, const char *const *inputs, size_t count)
+{
+    const struct options *options = &run->options;
+    struct program_options settings = {
+        .locate = options->locate,
+        .reader =
+            {
+                .decoder = {.outline = {.wants_implicit_methods = options->shows_generated},
+                            .walks = options->walks},
+                .threads =
+                    options->threads ? (unsigned)options->threads : parallel_default_threads(),
+                .on_progress = progress_of_reading,
+            },
+    };
+
+    settings.locate.on_download = progress_of_download;
+    struct program *program = program_new(&settings);
+    for (size_t i = 0; i < count; i++)
+        program_add_input(program, inputs[i], false);
+    VECTOR_EACH (path, &options->extra_inputs)
+        program_add_input(program, *path, true);
+    return program;
+}

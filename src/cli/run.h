@@ -1,0 +1,36 @@
+// What every command shares: its options, its output, its messages and its exit code.
+#pragma once
+
+#include "cli/options.h"
+#include "render/output.h"
+
+enum exit_code {
+    EXIT_FINE = 0,
+    EXIT_FINDINGS = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_NOTHING = 3,
+};
+
+struct run {
+    struct options options;
+    struct output output;
+    enum exit_code code;
+};
+
+// Of the codes that apply, 2 wins over 3, and 3 over 1.
+void run_raise(struct run *run, enum exit_code code);
+
+// Prints the error, if any, raises the exit code, and frees it. Returns whether there was none.
+bool run_check(struct run *run, struct error *error);
+
+// Prints and removes the program's problems.
+void run_drain(struct run *run, struct program *program);
+
+// With the given inputs and those of --types-from added.
+struct program *run_open_program(struct run *run, const char *const *inputs, size_t count);
+
+void print_note(const char *format, ...) PRINTF_LIKE(1);
+
+void command_show(struct run *run);
+void command_locate(struct run *run);
+void command_help(struct run *run);

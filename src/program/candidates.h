@@ -1,0 +1,48 @@
+// Which entries of an outline are worth decoding. This runs on the scanning threads.
+#pragma once
+
+#include "index/fingerprint.h"
+#include "model/name.h"
+
+// The keywords (see name.h) of the wanted types. With none, everything is wanted.
+struct keywords {
+    VECTOR(struct span) list;
+    struct map hashes;
+    bool first_letters[256];
+    struct arena arena;
+};
+
+// Returns whether the keyword is new.
+bool keywords_add(struct keywords *keywords, struct span keyword);
+void keywords_free(struct keywords *keywords);
+
+// `name` is unqualified, and may be NULL.
+bool keywords_match(const struct keywords *keywords, const char *name);
+
+enum candidate_kind {
+    CANDIDATE_RECORD,
+    CANDIDATE_TYPEDEF,
+    CANDIDATE_DECLARATION,   // of a wanted record, for the message if no definition turns up
+    CANDIDATE_NAMED_TYPEDEF, // of any type, for a template argument that is written with it
+    CANDIDATE_FAR_TYPEDEF,   // leads into another unit, so only decoding tells whether it is wanted
+};
+
+static inline enum reach candidate_reach(enum candidate_kind kind)
+{
+    return kind == CANDIDATE_RECORD || kind == CANDIDATE_TYPEDEF ? REACH_VALUE : REACH_MENTION;
+}
+
+struct candidate {
+    uint64_t fingerprint; // or 0
+    uint32_t index;
+    enum candidate_kind kind;
+};
+
+struct candidates {
+    VECTOR(struct candidate) types;
+    VECTOR(uint32_t) imports; // the entries that import another unit
+};
+
+void candidates_find(struct candidates *candidates, struct outline *outline,
+                     const struct keywords *wanted);
+void candidates_free(struct candidates *candidates);

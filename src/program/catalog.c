@@ -1,0 +1,167 @@
+#include "program/catalog.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+struct resolution {
+    const struct record *record;
+    bool is_ambiguous;
+};
+
+// The nearest definitions win: those of the same file, then of other inputs, then of --types-from.
+enum distance {
+    IN_SAME_BUILD,
+    IN_OTHER_INPUT,
+    IN_EXTRA_FILE,
+    DISTANCE_COUNT,
+};
+
+// gcc writes `Table<f>` in a declaration where the definition is known to mean `Table<&f>`.
+static uint64_t name_key(const char *name)
+{
+    if (!strstr(name, "<&") && !strstr(name, " &"))
+        return hash_string(name);
+
+    SCOPED(text_free) struct text key = {0};
+    for (const char *at = name; *at; at++)
+        if (*at != '&' || (text_last(&key) != '<' && text_last(&key) != ' '))
+            text_add_char(&key, *at);
+    return hash_string(text_string(&key));
+}
+
+struct definition *catalog_find_name(const struct catalog *catalog, const char *name)
+{
+    return map_get(&catalog->by_name, name_key(name));
+}
+
+struct definition *catalog_find_record(const struct catalog *catalog, const struct record *record)
+{
+    return map_get(&catalog->by_record, record->identity);
+}
+
+bool definition_was_met_in(const struct definition *definition, uint32_t build)
+{
+    for (const struct sighting *sighting = definition->sightings; sighting;
+         sighting = sighting->earlier)
+        if (sighting->build == build)
+            return true;
+    return false;
+}
+
+static bool is_candidate(const struct definition *definition, const struct type *declared,
+                         enum distance distance)
+{
+    if (target_hash(&definition->record->toolchain->target) !=
+            target_hash(&declared->toolchain->target) ||
+        (definition->record->kind == RECORD_UNION) != (declared->record_kind == RECORD_UNION))
+        return false;
+    if (distance == IN_SAME_BUILD)
+        return definition_was_met_in(definition, declared->build);
+    return definition->is_extra == (distance == IN_EXTRA_FILE) &&
+           !has_internal_linkage(declared->name);
+}
+
+static struct resolution find_definition(struct catalog *catalog, const struct type *declared)
+{
+    for (enum distance distance = 0; distance < DISTANCE_COUNT; distance++) {
+        const struct shape *chosen = NULL;
+
+        for (const struct definition *each = catalog_find_name(catalog, declared->name); each;
+             each = each->next_namesake) {
+            const struct shape *shape = is_candidate(each, declared, distance)
+                                            ? shape_of(&catalog->shapes, each->record)
+                                            : NULL;
+
+            if (shape && chosen && shape->signature != chosen->signature)
+                return (struct resolution){NULL, true};
+            chosen = chosen ? chosen : shape;
+        }
+        if (chosen)
+            return (struct resolution){chosen->record, false};
+    }
+    return (struct resolution){0};
+}
+
+// The answer is kept, so that a declaration means one thing for the whole run. It starts as "none",
+// which also ends any loop through other declarations.
+static const struct record *resolve(void *context, const struct type *declared)
+{
+    struct catalog *catalog = context;
+    struct resolution *known = map_get(&catalog->resolutions, declared->identity);
+
+    if (!known) {
+        known = ARENA_NEW(&catalog->arena, struct resolution);
+        map_put(&catalog->resolutions, declared->identity, known);
+        *known = find_definition(catalog, declared);
+    }
+    return known->record;
+}
+
+bool catalog_is_ambiguous(const struct catalog *catalog, const struct type *declared)
+{
+    const struct resolution *known = map_get(&catalog->resolutions, declared->identity);
+
+    return known && known->is_ambiguous;
+}
+
+void catalog_init(struct catalog *catalog)
+{
+    *catalog = (struct catalog){.shapes = {.resolve = resolve, .context = catalog}};
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    shapes_free(&catalog->shapes);
+    VECTOR_FREE(&catalog->definitions);
+    VECTOR_FREE(&catalog->aliases);
+    VECTOR_FREE(&catalog->declared_names);
+    VECTOR_FREE(&catalog->named_typedefs);
+    map_free(&catalog->by_record);
+    map_free(&catalog->by_name);
+    map_free(&catalog->known_aliases);
+    map_free(&catalog->resolutions);
+    arena_free(&catalog->arena);
+}
+
+void catalog_note_sighting(struct catalog *catalog, struct definition *definition, uint32_t build)
+{
+    if (!definition->sightings || definition->sightings->build != build)
+        definition->sightings =
+            arena_copy(&catalog->arena, &(struct sighting){build, definition->sightings},
+                       sizeof(struct sighting));
+}
+
+struct definition *catalog_add_record(struct catalog *catalog, const struct record *record,
+                                      struct provenance from)
+{
+    struct definition *definition = catalog_find_record(catalog, record);
+
+    if (!definition) {
+        struct definition *first = catalog_find_name(catalog, record->name);
+
+        definition = ARENA_NEW(&catalog->arena, struct definition);
+        *definition = (struct definition){record, NULL, from.build, from.unit, from.is_extra, NULL};
+        map_put(&catalog->by_record, record->identity, definition);
+        VECTOR_PUSH(&catalog->definitions, definition);
+        if (first) {
+            definition->next_namesake = first->next_namesake;
+            first->next_namesake = definition;
+        } else {
+            map_put(&catalog->by_name, name_key(record->name), definition);
+        }
+    }
+    catalog_note_sighting(catalog, definition, from.build);
+    return definition;
+}
+
+void catalog_add_alias(struct catalog *catalog, const struct type *type, struct provenance from)
+{
+    const struct type *target = alias_target(type);
+
+    if (target->kind != TYPE_RECORD)
+        return;
+    if (target->record)
+        catalog_add_record(catalog, target->record, from);
+    if (map_add(&catalog->known_aliases, type->identity))
+        VECTOR_PUSH(&catalog->aliases, (struct alias){type, from.build, from.is_extra});
+}

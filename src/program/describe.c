@@ -1,0 +1,257 @@
+// Builds the report of a selected type from its layout and its vtables.
+#include "program/program.h"
+
+#include "layout/deep_padding.h"
+#include "model/type_text.h"
+#include "program/doubts.h"
+#include "program/generated.h"
+#include "program/vtable_choice.h"
+
+struct describer {
+    struct program *program;
+    const struct wishes *wishes;
+    struct arena *arena;
+    const struct layout *layout;
+    struct text scratch;
+};
+
+static const char *keep_scratch(struct describer *describer)
+{
+    const char *kept = arena_strndup(describer->arena, text_string(&describer->scratch),
+                                     describer->scratch.length);
+
+    text_truncate(&describer->scratch, 0);
+    return kept;
+}
+
+static const char *spell(struct describer *describer, const struct type *type,
+                         enum type_style style)
+{
+    if (type->name && (style == TYPE_AS_DECLARED || type->kind != TYPE_TYPEDEF))
+        return type->name;
+    text_add_type(&describer->scratch, type, style);
+    return keep_scratch(describer);
+}
+
+static void describe_member(struct describer *describer, const struct row *row,
+                            struct report_row *out)
+{
+    const struct type *type = row->member->type;
+    const struct type *bare = type_bare(type);
+    const struct type *inner = type_innermost(type);
+
+    out->bit_offset = row->bit_offset;
+    out->bit_size = row->member->bit_size;
+    out->is_opaque =
+        inner->kind == TYPE_RECORD && !shape_of_type(&describer->program->catalog.shapes, inner);
+    if (bare->kind == TYPE_RECORD || bare->kind == TYPE_ENUM)
+        out->class_name = bare->naming == NAMED_BY_NOTHING && type->name ? type->name : bare->name;
+    if (!row->name && !row_is_box(row) && !out->is_opaque) // other languages have nameless scalars
+        out->name = "";
+    if (!describer->wishes->types)
+        return;
+    out->type = spell(describer, type, TYPE_AS_DECLARED);
+    out->canonical_type = spell(describer, type, TYPE_WITHOUT_TYPEDEFS);
+    if (strings_equal(out->type, out->canonical_type))
+        out->canonical_type = NULL;
+}
+
+static struct report_row *describe_rows(struct describer *describer, const struct row *rows,
+                                        size_t count)
+{
+    struct report_row *described = ARENA_ARRAY(describer->arena, struct report_row, count);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct row *row = &rows[i];
+        struct report_row *out = &described[i];
+
+        *out = (struct report_row){
+            .kind = row->kind,
+            .basis = row->basis,
+            .name = row->name,
+            .offset = row->offset,
+            .size = row->size,
+            .is_opaque = row->kind >= ROW_BASE && !row->shape,
+            .has_value = row->variant && row->variant->has_value,
+            .value = row->variant ? row->variant->value : 0,
+            .rows = row->row_count ? describe_rows(describer, row->rows, row->row_count) : NULL,
+            .row_count = row->row_count,
+        };
+        if (row->kind == ROW_MEMBER)
+            describe_member(describer, row, out);
+        else if (row->kind == ROW_VIRTUAL_BASE)
+            out->vtable_offset =
+                hierarchy_virtual_base(&describer->layout->hierarchy, row->name)->vtable_offset;
+    }
+    return described;
+}
+
+static struct report_slot describe_slot(struct describer *describer, const struct vtable_slot *slot)
+{
+    struct text *text = &describer->scratch;
+    struct report_slot out = {
+        .role = slot->role,
+        .state = slot->state,
+        .class_name = slot->overrider->name,
+        .this_adjust = slot->this_adjust,
+        .is_virtual_thunk = slot->is_virtual_thunk,
+        .is_covariant = slot->is_covariant,
+        .result_is_virtual = slot->result_is_virtual,
+        .result_adjust = slot->result_adjust,
+    };
+
+    if (slot->role == SLOT_FUNCTION) {
+        out.name = slot->method->name;
+    } else {
+        struct span stem = part_stem(name_last_part(span_of(out.class_name), NULL));
+
+        out.name = arena_printf(describer->arena, "~%.*s", (int)stem.length, stem.start);
+    }
+    if (!describer->wishes->types)
+        return out;
+    text_add(text, out.class_name);
+    text_add(text, "::");
+    text_add(text, out.name);
+    if (slot->role == SLOT_FUNCTION)
+        text_add_parameters(text, slot->method->type, TYPE_WITHOUT_TYPEDEFS);
+    else
+        text_add(text, "()");
+    out.signature = keep_scratch(describer);
+    return out;
+}
+
+static struct report_vftable describe_table(struct describer *describer, const char *class_name,
+                                            const struct vtables *vtables,
+                                            const struct vftable *table)
+{
+    struct report_vftable out = {
+        .vfptr_offset = table->owner->offset,
+        .basis = vtables->basis,
+        .has_rtti = !vtables->lacks_rtti,
+        .offsets = table->offsets,
+        .offset_count = table->offset_count,
+        .slots = ARENA_ARRAY(describer->arena, struct report_slot, table->slot_count),
+    };
+
+    text_printf(&describer->scratch, "%s::$vftable@", class_name);
+    ARRAY_EACH (part, table->path, table->path_length)
+        text_printf(&describer->scratch, "%s@", *part);
+    out.name = keep_scratch(describer);
+    ARRAY_EACH (slot, table->slots, table->slot_count)
+        out.slots[out.slot_count++] = describe_slot(describer, slot);
+    return out;
+}
+
+static void list_own_virtuals(const struct shape *shape, struct report *report, struct arena *arena)
+{
+    report->own_virtuals = ARENA_ARRAY(arena, const char *, (size_t)shape->function_count * 2);
+    ARRAY_EACH (function, shape->functions, shape->function_count) {
+        bool is_destructor = !function->method || function->method->is_destructor;
+
+        report->own_virtuals[report->own_virtual_count++] =
+            is_destructor ? "{dtor}" : function->method->name;
+        if (is_destructor)
+            report->own_virtuals[report->own_virtual_count++] = "__delDtor";
+    }
+}
+
+// Where namesakes make the symbol uncertain, the one whose bytes agree is taken.
+static void describe_vftables(struct describer *describer, struct layout *layout,
+                              struct vtable_choice choice, struct report *report)
+{
+    struct program *program = describer->program;
+    const struct shape *shape = layout->shape;
+    const struct doubt *own_doubts = layout->doubts;
+    const struct vtables *vtables;
+
+    for (;;) {
+        layout->doubts = NULL;
+        vtables = vtables_build(&program->layouts, layout, choice.symbol, choice.is_certain,
+                                describer->arena);
+        if (vtables->basis != BASIS_DERIVED || !choice.symbol ||
+            !(choice.symbol = next_vtable(program, shape, choice.symbol).symbol))
+            break;
+    }
+    for (const struct doubt *doubt = own_doubts; doubt; doubt = doubt->next)
+        layout_add_doubt(layout, describer->arena,
+                         (struct doubt){doubt->kind, doubt->subject, doubt->type, NULL});
+
+    report->vftables = ARENA_ARRAY(describer->arena, struct report_vftable, MAX(vtables->count, 1));
+    ARRAY_EACH (table, vtables->tables, vtables->count)
+        report->vftables[report->vftable_count++] =
+            describe_table(describer, report->name, vtables, table);
+    if (vtables->basis == BASIS_UNKNOWN)
+        report->vftables[report->vftable_count++] = (struct report_vftable){
+            .name = arena_printf(describer->arena, "%s::$vftable@", report->name)};
+    else
+        list_own_virtuals(shape, report, describer->arena);
+}
+
+static struct report *describe_heading(struct program *program, const struct selected *selected,
+                                       struct arena *arena)
+{
+    const struct shape *shape = selected->shape;
+    const struct record *record = shape->record;
+    uint32_t build = selected->vtable ? selected->vtable->build : selected->definition->first_build;
+    struct report *report = ARENA_NEW(arena, struct report);
+    char *target = arena_alloc(arena, TARGET_NAME_SIZE);
+
+    target_name(&record->toolchain->target, target);
+    *report = (struct report){
+        .name = selected->name,
+        .aliases = selected->aliases.items,
+        .alias_count = selected->aliases.count,
+        .kind = record->kind,
+        .language = record->toolchain->language,
+        .target = target,
+        .size = record->size,
+        .align = shape->align_basis == BASIS_UNKNOWN ? UNKNOWN : shape->align,
+        .align_basis = shape->align_basis,
+        .file = record->file,
+        .path = record->path,
+        .line = record->line,
+        .is_system = is_system_type(selected->name, record->path, record->toolchain->language),
+        .layout_number = selected->layout_number,
+        .layout_count = selected->layout_count,
+        .input = program_build(program, build)->binary->name,
+        .unit = selected->vtable ? NULL : selected->definition->first_unit,
+        .deep_padding = {UNKNOWN, UNKNOWN},
+    };
+    return report;
+}
+
+struct report *program_report(struct program *program, const struct selected *selected,
+                              const struct wishes *wishes, struct arena *arena)
+{
+    const struct shape *shape = selected->shape;
+    struct report *report = describe_heading(program, selected, arena);
+    struct vtable_choice choice = {selected->vtable, true};
+    struct layout *layout = NULL;
+
+    if (!choice.symbol && (shape->virtual_base_count || (shape->is_dynamic && wishes->vftables)))
+        choice = choose_vtable(program, shape);
+
+    struct error *error = layout_build(&program->layouts, shape,
+                                       choice.is_certain ? choice.symbol : NULL, arena, &layout);
+    if (error) {
+        problems_add(&program->problems,
+                     error_within(error, "%s: cannot lay out '%s'", report->input, report->name));
+        return NULL;
+    }
+
+    struct describer describer = {program, wishes, arena, layout, {0}};
+    report->has_vftables = wishes->vftables;
+    report->may_hide_vftables = shape->has_opaque_base && !shape->is_dynamic;
+    if (wishes->vftables && shape->is_dynamic)
+        describe_vftables(&describer, layout, choice, report);
+    report->padding = layout->padding;
+    report->rows = describe_rows(&describer, layout->rows, layout->row_count);
+    report->row_count = layout->row_count;
+    if (wishes->deep_padding)
+        report->deep_padding = layout_deep_padding(&program->layouts, layout);
+    if (wishes->generated)
+        describe_generated(program, layout, report, arena);
+    doubt_log_add(program, selected, layout->doubts);
+    text_free(&describer.scratch);
+    return report;
+}

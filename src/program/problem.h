@@ -1,0 +1,17 @@
+// What went wrong, or needs saying, during a run that goes on regardless.
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+struct problem {
+    struct error *error;
+    bool is_note; // it does not change the exit code
+};
+
+typedef VECTOR(struct problem) problem_list;
+
+// These take over the error.
+void problems_add(problem_list *problems, struct error *error);
+void problems_add_note(problem_list *problems, struct error *error);
+void problems_free(problem_list *problems);

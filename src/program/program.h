@@ -1,0 +1,84 @@
+// A program: a set of inputs, read as one. This is what the commands work with.
+//
+//   program_add_input(program, "foo.o");
+//   program_select(program, &query, &selection);
+//   program_report(program, selection.items[0], &wishes, &arena);
+//
+// Nothing here prints. Bad inputs and unknown facts are collected as problems, and the rest is
+// still answered.
+#pragma once
+
+#include "program/query.h"
+#include "program/reader.h"
+#include "snapshot/report.h"
+
+struct program_options {
+    struct locate_options locate;
+    struct reader_options reader;
+};
+
+// One distinct layout of one name.
+struct selected {
+    const char *name;
+    const struct shape *shape;
+    const struct definition *definition; // the first
+    const struct class_symbol *vtable;   // set where vtables give equal DWARF different layouts
+    string_list aliases;
+    size_t order; // in which it was met
+    size_t layout_number, layout_count;
+    bool is_named; // by -t, not by a glob
+};
+
+typedef VECTOR(struct selected *) selection;
+
+// What a report should hold beyond its rows, each of which takes time.
+struct wishes {
+    bool types;
+    bool deep_padding;
+    bool vftables;
+    bool generated; // the program must have been made with `wants_implicit_methods`
+};
+
+struct program {
+    struct program_options options;
+    struct arena arena;
+    struct store store;
+    struct catalog catalog;
+    struct layouts layouts;
+    struct reader *reader;
+    VECTOR(struct build *) builds; // by id, less 1
+    problem_list problems;
+    bool has_read_all;
+    VECTOR(struct selected *) groups;
+
+    struct class_symbols vtable_symbols, all_symbols;
+    bool knows_vtable_symbols, knows_all_symbols;
+    struct doubt_log *doubts;
+};
+
+struct program *program_new(const struct program_options *options);
+void program_free(struct program *program);
+DEFINE_AUTO(struct program, program_free)
+
+// `is_extra` is for --types-from. All inputs are added before anything is selected.
+void program_add_input(struct program *program, const char *path, bool is_extra);
+
+// Reads as much as the query needs. Call it once. The caller frees the vector, not its items.
+void program_select(struct program *program, const struct query *query, selection *result);
+
+// NULL, with a problem noted, if the type cannot be laid out. The report lives in `arena`.
+struct report *program_report(struct program *program, const struct selected *selected,
+                              const struct wishes *wishes, struct arena *arena);
+
+// Turns what the reports left unknown into notes, with each cure given once.
+void program_explain_unknowns(struct program *program);
+
+// For this folder.
+
+static inline struct build *program_build(const struct program *program, uint32_t id)
+{
+    return program->builds.items[id - 1];
+}
+
+// Reads the wanted types of every build into the catalog.
+void program_read(struct program *program, const struct reading *reading);

@@ -1,0 +1,289 @@
+#include "program/reader.h"
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "dwarf/walk.h"
+#include "index/scan.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_REPORTS_PER_BUILD = 10,
+    // Below this many bytes of units, starting a thread costs more than it saves.
+    SMALLEST_PARALLEL_READ = 256 << 10,
+};
+
+struct scan_slot {
+    struct scanner scanner;
+    struct outline outline;
+    struct candidates candidates;
+    struct error *error;
+};
+
+typedef VECTOR(struct unit *) unit_list;
+
+struct reader {
+    struct store *store;
+    struct catalog *catalog;
+    problem_list *problems;
+    struct reader_options options;
+    struct decoder *decoder;
+    VECTOR(struct scan_slot *) slots;
+    struct map seen;     // by fingerprint, to the definition, or to `no_definition`
+    struct map reported; // so that a second reading does not repeat itself
+};
+
+// One reading of one build.
+struct pass {
+    struct reader *reader;
+    struct build *build;
+    const struct reading *reading;
+    struct unit *const *units;
+    unit_list imported; // from the dwz file, to be read next
+    struct map queued;
+    uint64_t bytes_done, bytes_total;
+    size_t failures;
+    bool has_types, omits_types, is_ended;
+};
+
+static struct definition no_definition;
+
+struct reader *reader_new(struct store *store, struct catalog *catalog, problem_list *problems,
+                          struct reader_options options)
+{
+    struct reader *reader = xmalloc(sizeof *reader);
+
+    *reader = (struct reader){.store = store,
+                              .catalog = catalog,
+                              .problems = problems,
+                              .options = options,
+                              .decoder = decoder_new(store, options.decoder)};
+    return reader;
+}
+
+void reader_free(struct reader *reader)
+{
+    VECTOR_EACH (slot, &reader->slots) {
+        scanner_free(&(*slot)->scanner);
+        outline_free(&(*slot)->outline);
+        candidates_free(&(*slot)->candidates);
+        free(*slot);
+    }
+    VECTOR_FREE(&reader->slots);
+    decoder_free(reader->decoder);
+    map_free(&reader->seen);
+    map_free(&reader->reported);
+    free(reader);
+}
+
+static void report(struct pass *pass, const struct unit *unit, uint64_t offset, struct error *error)
+{
+    if (map_add(&pass->reader->reported, die_identity(unit, offset)) &&
+        ++pass->failures <= MOST_REPORTS_PER_BUILD)
+        problems_add(pass->reader->problems, error_within(error, "%s", unit->source->image->name));
+    else
+        error_free(error);
+}
+
+static void scan(void *context, size_t index, size_t slot_index)
+{
+    const struct pass *pass = context;
+    struct scan_slot *slot = pass->reader->slots.items[slot_index];
+
+    error_free(slot->error);
+    slot->error = outline_begin(&slot->outline, pass->units[index]);
+    if (slot->error)
+        return;
+    if (pass->reader->options.decoder.walks)
+        abbrev_table_compile(&slot->scanner.abbrevs, pass->units[index]);
+    else
+        slot->error = scan_unit(&slot->scanner, &slot->outline);
+    if (slot->outline.has_traits)
+        candidates_find(&slot->candidates, &slot->outline, pass->reading->wanted);
+}
+
+static const struct type *decode(struct pass *pass, struct outline *outline, uint32_t index,
+                                 enum reach reach)
+{
+    const struct entry *entry = outline_entry(outline, index);
+    const struct unit *unit = outline->root.unit;
+    const struct type *type = NULL;
+    struct error *error =
+        decoder_decode(pass->reader->decoder, outline, index, reach, pass->build->id, &type);
+
+    if (error)
+        report(pass, unit, entry->offset,
+               error_within(error, "cannot decode type '%s' at 0x%" PRIx64,
+                            entry->name ? entry->name : "", unit->offset + entry->offset));
+    return error ? NULL : type;
+}
+
+static bool leads_to_wanted_record(struct pass *pass, struct outline *outline, uint32_t index)
+{
+    const struct type *type = decode(pass, outline, index, REACH_MENTION);
+    const struct type *target = type ? alias_target(type) : NULL;
+
+    return target && target->kind == TYPE_RECORD &&
+           keywords_match(pass->reading->wanted, name_last_part(span_of(target->name), NULL).start);
+}
+
+static struct definition *take_candidate(struct pass *pass, struct outline *outline,
+                                         const struct candidate *candidate)
+{
+    struct catalog *catalog = pass->reader->catalog;
+    const struct type *type =
+        decode(pass, outline, candidate->index, candidate_reach(candidate->kind));
+    struct provenance from = {pass->build->id,
+                              store_string(pass->reader->store, outline->root.name),
+                              pass->build->is_extra};
+
+    if (!type)
+        return &no_definition;
+    if (candidate->kind == CANDIDATE_DECLARATION)
+        VECTOR_PUSH(&catalog->declared_names, type->name);
+    else if (candidate->kind == CANDIDATE_NAMED_TYPEDEF)
+        VECTOR_PUSH(&catalog->named_typedefs, type);
+    else if (candidate->kind == CANDIDATE_TYPEDEF)
+        catalog_add_alias(catalog, type, from);
+
+    const struct record *record = alias_target(type)->record;
+    return record ? catalog_add_record(catalog, record, from) : &no_definition;
+}
+
+// Returns whether any was new.
+static bool take_candidates(struct pass *pass, struct scan_slot *slot)
+{
+    struct reader *reader = pass->reader;
+    bool has_news = false;
+
+    VECTOR_EACH (candidate, &slot->candidates.types) {
+        if (candidate->kind == CANDIDATE_FAR_TYPEDEF) {
+            if (!leads_to_wanted_record(pass, &slot->outline, candidate->index))
+                continue;
+            *candidate = (struct candidate){0, candidate->index, CANDIDATE_TYPEDEF};
+        }
+
+        struct definition *known =
+            candidate->fingerprint ? map_get(&reader->seen, candidate->fingerprint) : NULL;
+        if (!known) {
+            known = take_candidate(pass, &slot->outline, candidate);
+            map_put(&reader->seen, candidate->fingerprint, known);
+            has_news = true;
+        } else if (known != &no_definition &&
+                   reader->options.decoder.outline.compares_across_files) {
+            catalog_note_sighting(reader->catalog, known, pass->build->id);
+        }
+    }
+    return has_news;
+}
+
+// The dwz file also holds other programs' types, so only the units that are imported count.
+static void queue_imports(struct pass *pass, const struct scan_slot *slot)
+{
+    const struct unit *importer = slot->outline.root.unit;
+
+    VECTOR_EACH (index, &slot->candidates.imports) {
+        const struct entry *entry = outline_entry(&slot->outline, *index);
+        struct unit *unit =
+            unit_follow(importer, (struct form_value){entry->origin_class, entry->origin}).unit;
+
+        if (unit && unit->source == pass->build->shared && map_add(&pass->queued, (uintptr_t)unit))
+            VECTOR_PUSH(&pass->imported, unit);
+    }
+}
+
+static bool take_unit(void *context, size_t index, size_t slot_index)
+{
+    struct pass *pass = context;
+    struct reader *reader = pass->reader;
+    struct scan_slot *slot = reader->slots.items[slot_index];
+    const struct toolchain *toolchain = &slot->outline.toolchain;
+    const struct unit *unit = pass->units[index];
+
+    if (!slot->error && !slot->outline.has_traits &&
+        !(slot->error = walk_unit(unit, &slot->outline)))
+        candidates_find(&slot->candidates, &slot->outline, pass->reading->wanted);
+    if (slot->error) {
+        report(pass, unit, 0,
+               error_within(TAKE(slot->error), "the unit at %s+0x%" PRIx64,
+                            debug_section_name(unit->section), unit->offset));
+        return true;
+    }
+
+    bool has_types = slot->scanner.abbrevs.describes_types && !toolchain->omits_types;
+    pass->has_types |= has_types || slot->candidates.types.count > 0;
+    pass->omits_types |= !has_types && !slot->outline.root.dwo_name &&
+                         (toolchain->omits_types || toolchain->compiler == COMPILER_CLANG);
+    queue_imports(pass, slot);
+    bool has_news = take_candidates(pass, slot);
+    decoder_finish_outline(reader->decoder);
+
+    pass->bytes_done += unit->bytes.size;
+    if (reader->options.on_progress)
+        reader->options.on_progress(pass->build->binary->name, pass->bytes_done, pass->bytes_total);
+    pass->is_ended =
+        has_news && pass->reading->is_enough && pass->reading->is_enough(pass->reading->context);
+    return !pass->is_ended;
+}
+
+static void read_units(struct pass *pass, struct unit *const *units, size_t count)
+{
+    struct reader *reader = pass->reader;
+    struct pipeline pipeline = {count, reader->options.threads, pass, scan, take_unit};
+
+    pass->units = units;
+    pass->bytes_done = pass->bytes_total = 0;
+    for (size_t i = 0; i < count; i++)
+        pass->bytes_total += units[i]->bytes.size;
+    if (pass->bytes_total < SMALLEST_PARALLEL_READ)
+        pipeline.threads = 1;
+    while (reader->slots.count < pipeline_slots(&pipeline)) {
+        struct scan_slot *slot = xcalloc(1, sizeof *slot);
+
+        slot->outline.options = reader->options.decoder.outline;
+        VECTOR_PUSH(&reader->slots, slot);
+    }
+    pipeline_run(&pipeline);
+    VECTOR_EACH (slot, &reader->slots)
+        error_free(TAKE((*slot)->error));
+}
+
+static void report_totals(const struct pass *pass)
+{
+    const char *name = pass->build->binary->name;
+
+    if (pass->failures > MOST_REPORTS_PER_BUILD)
+        problems_add(pass->reader->problems,
+                     error_new(ERROR_INPUT, "%s: %zu more types or units cannot be decoded", name,
+                               pass->failures - MOST_REPORTS_PER_BUILD));
+    if (pass->omits_types && !pass->has_types && !pass->build->has_been_read) {
+        pass->build->is_broken = true;
+        problems_add(pass->reader->problems,
+                     error_with_cure(error_new(ERROR_NOTHING,
+                                               "%s: no debug info for types, only line tables "
+                                               "(from -g1 or -gline-tables-only)",
+                                               name),
+                                     "build it with -g"));
+    }
+}
+
+bool reader_read(struct reader *reader, struct build *build, const struct reading *reading)
+{
+    struct pass pass = {.reader = reader, .build = build, .reading = reading};
+
+    read_units(&pass, build->units.items, build->units.count);
+    while (pass.imported.count && !pass.is_ended) {
+        AUTO(free) unit_list units = pass.imported;
+
+        pass.imported = (unit_list){0};
+        read_units(&pass, units.items, units.count);
+    }
+    decoder_finish_sources(reader->decoder);
+    report_totals(&pass);
+    build->has_been_read = true;
+    if (reader->options.on_progress)
+        reader->options.on_progress(NULL, 0, 0);
+    VECTOR_FREE(&pass.imported);
+    map_free(&pass.queued);
+    return !pass.is_ended;
+}

@@ -1,0 +1,67 @@
+#include "program/vtable_choice.h"
+
+#include "base/text.h"
+
+static void index_vtables(struct program *program)
+{
+    for (size_t i = program->builds.count; !program->knows_vtable_symbols && i-- > 0;) {
+        struct build *build = program->builds.items[i];
+
+        class_symbols_add(&program->vtable_symbols, build_symbols(build), build->id, "_ZTV");
+    }
+    program->knows_vtable_symbols = true;
+}
+
+// A file that holds the class's vtable but none of its DWARF is trusted only if no input has
+// another layout of that name.
+bool symbol_may_belong(struct program *program, const struct shape *shape, uint32_t build,
+                       bool *is_certain)
+{
+    const struct record *record = shape->record;
+    bool is_here = false;
+    bool rival_is_here = false;
+    bool has_rival = false;
+
+    for (const struct definition *each = catalog_find_name(&program->catalog, record->name); each;
+         each = each->next_namesake) {
+        const struct shape *other = shape_of(&program->catalog.shapes, each->record);
+        bool is_rival = !other || other->signature != shape->signature;
+        bool is_met = definition_was_met_in(each, build);
+
+        is_here |= is_met && !is_rival;
+        rival_is_here |= is_met && is_rival;
+        has_rival |= is_rival;
+    }
+    // Without its number, one lambda's name is every other's.
+    *is_certain =
+        !rival_is_here && (record->virtual_method_count || !strstr(record->name, "<lambda>"));
+    return is_here || (!has_rival && !has_internal_linkage(record->name) &&
+                       target_hash(&program_build(program, build)->binary->target) ==
+                           target_hash(&record->toolchain->target));
+}
+
+struct vtable_choice next_vtable(struct program *program, const struct shape *shape,
+                                 const struct class_symbol *previous)
+{
+    struct vtable_choice choice = {0};
+
+    index_vtables(program);
+    choice.symbol =
+        previous ? previous->next : class_symbols_find(&program->vtable_symbols, shape->record);
+    while (choice.symbol &&
+           !(symbols_has_content(choice.symbol->symbols, choice.symbol->symbol) &&
+             symbol_may_belong(program, shape, choice.symbol->build, &choice.is_certain)))
+        choice.symbol = choice.symbol->next;
+    choice.is_certain &= choice.symbol != NULL;
+    return choice;
+}
+
+// Two local vtables of one name in one file belong to two classes, whatever the DWARF shows.
+struct vtable_choice choose_vtable(struct program *program, const struct shape *shape)
+{
+    struct vtable_choice choice = next_vtable(program, shape, NULL);
+
+    if (choice.symbol && choice.symbol->next && choice.symbol->next->build == choice.symbol->build)
+        choice.is_certain = false;
+    return choice;
+}

@@ -1,0 +1,20 @@
+// Which vtable symbol is a class's own. A symbol gives only a name, and names are not unique: where
+// a name has two layouts, using the other's vtable would be silently wrong.
+#pragma once
+
+#include "program/program.h"
+
+struct vtable_choice {
+    const struct class_symbol *symbol; // NULL if no input has the bytes
+    bool is_certain;
+};
+
+struct vtable_choice choose_vtable(struct program *program, const struct shape *shape);
+
+// The next candidate after `previous`; the first, if that is NULL.
+struct vtable_choice next_vtable(struct program *program, const struct shape *shape,
+                                 const struct class_symbol *previous);
+
+// Whether a symbol of a given build can be this class's, and whether it must be.
+bool symbol_may_belong(struct program *program, const struct shape *shape, uint32_t build,
+                       bool *is_certain);

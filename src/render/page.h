@@ -1,0 +1,28 @@
+// Text output, a block at a time. Blocks are separated by one blank line.
+#pragma once
+
+#include "base/escape.h"
+#include "snapshot/report.h"
+
+struct page {
+    struct text *out;
+    bool has_block;
+    bool is_hex;
+};
+
+void page_begin_block(struct page *page);
+
+static inline void page_add(struct page *page, const char *literal)
+{
+    text_add(page->out, literal);
+}
+
+// For anything that comes from an input.
+static inline void page_add_name(struct page *page, const char *name)
+{
+    text_add_printable(page->out, name ? name : "?");
+}
+
+// Right-aligned in `width`; "?" where it is unknown.
+void page_add_number(struct page *page, uint64_t number, unsigned width);
+void page_add_signed(struct page *page, int64_t number, unsigned width);

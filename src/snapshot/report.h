@@ -1,0 +1,103 @@
+// A report: everything that is shown about one type, as plain data.
+//
+// It is built from DWARF or read back from JSON, and every output format and comparison works from
+// it alone, so a snapshot serves wherever an object does. Unknown numbers are UNKNOWN, or
+// UNKNOWN_ADJUSTMENT where they are signed.
+#pragma once
+
+#include "vtable/vtable.h"
+
+struct report_row {
+    enum row_kind kind;
+    enum basis basis; // of a virtual base's offset
+    const char *name; // NULL for an anonymous member, a vfptr and padding
+    uint64_t offset;
+    uint64_t size;                 // for a bit-field, that of its declared type
+    uint64_t bit_offset, bit_size; // of a bit-field; the size is 0 otherwise
+
+    const char *type;           // as declared
+    const char *canonical_type; // without typedefs; NULL where that is the same
+    const char *class_name;     // of a member of class, union or enum type
+
+    bool is_opaque;        // a base or member whose class has no definition
+    int64_t vtable_offset; // of the word that holds a virtual base's offset; 0 if unknown
+    bool has_value;        // a variant's discriminant
+    uint64_t value;
+
+    struct report_row *rows;
+    size_t row_count;
+};
+
+struct report_slot {
+    enum slot_role role;
+    enum slot_state state;
+    const char *class_name, *name, *signature;
+    int64_t this_adjust;
+    bool is_virtual_thunk;
+    bool is_covariant, result_is_virtual;
+    int64_t result_adjust;
+};
+
+struct report_vftable {
+    const char *name; // "D::$vftable@A@"
+    uint64_t vfptr_offset;
+    enum basis basis; // with BASIS_UNKNOWN there is nothing more
+    bool has_rtti;
+    struct vtable_offset *offsets;
+    struct report_slot *slots;
+    size_t offset_count, slot_count;
+};
+
+// Something that the compiler added to a class.
+struct report_generated {
+    const char *kind;
+    const char *name;
+    const char *variant; // of a constructor or destructor; or NULL
+    const char *symbol;  // or NULL
+    uint64_t size;
+    bool is_implicit; // the source does not declare it
+};
+
+struct report {
+    const char *name;
+    const char **aliases;
+    size_t alias_count;
+    enum record_kind kind;
+    enum language language;
+    const char *target;
+    uint64_t size, align;
+    enum basis align_basis;
+
+    const char *file; // as the compiler named it; or NULL
+    const char *path; // the same, absolute where possible
+    uint32_t line;    // or 0
+    bool is_system;
+
+    // Where one name has several layouts.
+    size_t layout_number, layout_count;
+    const char *input, *unit;
+
+    struct padding padding, deep_padding;
+    struct report_row *rows;
+    size_t row_count;
+
+    bool has_vftables;      // they were asked for
+    bool may_hide_vftables; // in an opaque base, so that none are listed
+    struct report_vftable *vftables;
+    const char **own_virtuals; // the names of the virtual functions that the class itself has
+    size_t vftable_count, own_virtual_count;
+
+    bool has_generated;
+    struct report_generated *generated;
+    size_t generated_count;
+};
+
+// The words that JSON uses.
+const char *row_kind_name(enum row_kind kind);
+const char *slot_kind_name(const struct report_slot *slot);
+const char *language_name(enum language language);
+
+static inline bool report_row_is_box(const struct report_row *row)
+{
+    return row->kind >= ROW_BASE || (row->kind == ROW_MEMBER && !row->name && !row->is_opaque);
+}
