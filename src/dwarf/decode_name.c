@@ -84,6 +84,24 @@ static bool name_by_use(struct decoder *decoder, struct node node, struct text *
     return has_scope;
 }
 
+// gcc can drop the typedef of a nameless C++ type, but gives the type the typedef's mangled name.
+static bool name_for_linkage(struct decoder *decoder, struct node node, struct text *name, struct type *draft)
+{
+    struct die die;
+
+    if (!node_read(decoder, node, &die))
+        return false;
+
+    const char *mangled = die.second_name ? die.second_name : "";
+    AUTO(free) char *symbol = xasprintf("%s%s", starts_with(mangled, "_Z") ? "" : "_Z", mangled);
+    SCOPED(text_free) struct text demangled = {0};
+    if (!text_add_demangled_name(&demangled, symbol))
+        return name_by_use(decoder, node, name, draft);
+    text_add_canonical(name, demangled.data);
+    draft->naming = NAMED_BY_TYPEDEF;
+    return true;
+}
+
 static bool add_namespace(struct decoder *decoder, struct node node, struct text *name)
 {
     struct die die;
@@ -103,7 +121,7 @@ static bool add_name(struct decoder *decoder, struct node node, struct text *nam
     bool is_scope = entry->tag == DW_TAG_namespace || entry->tag == DW_TAG_subprogram;
 
     if (!entry->name && !is_scope)
-        return name_by_use(decoder, node, name, draft);
+ return (entry->flags & ENTRY_HAS_LINKAGE_NAME) && !is_named_by_typedef(node.outline, node.index) ? name_for_linkage(decoder, node, name, draft) : name_by_use(decoder, node, name, draft);
     if (entry->name && node_language(node) == LANGUAGE_CXX &&
         add_coroutine_frame(entry->name, name)) {
         draft->naming = NAMED_BY_USE;

@@ -208,7 +208,7 @@ const struct type *decode_function(struct decoder *decoder, struct node node, un
         const struct entry *entry = outline_entry(node.outline, child);
 
         draft.is_variadic |= entry->tag == DW_TAG_unspecified_parameters;
-        if (entry->tag != DW_TAG_formal_parameter)
+        if (entry->tag != DW_TAG_formal_parameter || !entry_is_parameter(entry))
             continue;
 
         const struct type *parameter = decode_type_of(decoder, node_at(node, child), REACH_MENTION);

@@ -55,7 +55,7 @@ static enum slot named_slot(uint64_t name, unsigned tag)
         return SLOT_NAME;
     case DW_AT_linkage_name:
     case DW_AT_MIPS_linkage_name:
-        return tag == DW_TAG_subprogram ? SLOT_SECOND_NAME : SLOT_NONE;
+        return tag == DW_TAG_member || tag == DW_TAG_variable ? SLOT_NONE : SLOT_SECOND_NAME;
     case DW_AT_GNU_template_name:
         return SLOT_SECOND_NAME;
     case DW_AT_type:
@@ -95,6 +95,8 @@ static struct attribute describe_attribute(struct abbrev *abbrev, const struct a
     abbrev->is_unknown |= attribute.form.layout == LAYOUT_UNKNOWN;
     if (spec->name == DW_AT_const_value)
         abbrev->flags |= ENTRY_HAS_CONSTANT;
+ if (attribute.slot == SLOT_SECOND_NAME)
+ abbrev->flags |= ENTRY_HAS_LINKAGE_NAME;
     if (attribute.slot == SLOT_SIBLING && class != CLASS_UNIT_REFERENCE)
         attribute.slot = SLOT_NONE;
     if (attribute.slot != SLOT_NONE) {

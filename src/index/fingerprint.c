@@ -50,7 +50,7 @@ static uint64_t hash_name(const struct printer *printer, const char *name)
     uint64_t offset = (uintptr_t)name - (uintptr_t)strings.data;
 
     if (offset < strings.size && !printer->outline->options.compares_across_files)
-        return source->salt + offset;
+        return hash_mix(source->salt, offset);
     return hash_string(name);
 }
 
@@ -78,7 +78,7 @@ static uint64_t print_own(const struct printer *printer, const struct entry *ent
 {
     unsigned flags = entry->flags & (ENTRY_DECLARATION | ENTRY_ARTIFICIAL);
     uint64_t print =
-        hash_mix(entry->traits + (entry->tag << 8 | flags), hash_name(printer, entry->name));
+        hash_mix(entry->traits + (entry->tag << 16 | flags << 8), hash_name(printer, entry->name));
 
     return print & ~(uint64_t)IRREGULAR;
 }
@@ -92,7 +92,7 @@ static uint64_t print_template_arguments(struct printer *printer, uint32_t index
 
         if (die_role(parameter->tag) != ROLE_TEMPLATE_PARAMETER)
             continue;
-        print = combine_plain(print, parameter->traits + parameter->tag);
+        print = combine_plain(print, parameter->traits + (parameter->tag << 16));
         print = combine(print, parameter->tag == DW_TAG_GNU_template_parameter_pack
                                    ? print_template_arguments(printer, child)
                                    : print_type_of(printer, parameter, REACH_MENTION));
@@ -139,7 +139,9 @@ static uint64_t print_name(struct printer *printer, uint32_t index)
         if (namer->tag == DW_TAG_member)
             print = combine(print, print_entry(printer, namer->parent, REACH_MENTION));
     }
-    if (entry->flags & ENTRY_IS_LAMBDA)
+    if (!entry->name && (entry->flags & ENTRY_HAS_LINKAGE_NAME))
+ print = combine_plain(print, entry->traits);
+ if (entry->flags & ENTRY_IS_LAMBDA)
         print = combine_plain(print, entry->line);
     return print | (tag == DW_TAG_subprogram || (!entry->name && tag != DW_TAG_namespace));
 }
@@ -153,7 +155,7 @@ static uint64_t print_function(struct printer *printer, uint32_t index)
     OUTLINE_EACH_CHILD (child, printer->outline, index) {
         const struct entry *parameter = entry_at(printer, child);
 
-        if (die_role(parameter->tag) != ROLE_PARAMETER)
+        if (!entry_is_parameter(parameter))
             continue;
         print = combine_plain(print, parameter->tag * 2U + !!(parameter->flags & ENTRY_ARTIFICIAL));
         print = combine(print, print_type_of(printer, parameter, REACH_MENTION));

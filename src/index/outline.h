@@ -19,6 +19,7 @@ enum entry_flag {
     ENTRY_KEEPS_TEMPLATE_PARAMETERS = 1 << 6,
     ENTRY_KEEPS_VARIABLES = 1 << 7,
     ENTRY_IS_LAMBDA = 1 << 8,
+    ENTRY_HAS_LINKAGE_NAME = 1 << 9,
 };
 
 // Entry 0 is the unit itself, so 0 also serves for "none".
@@ -175,6 +176,12 @@ static inline bool typedef_is_member(const struct outline *outline, uint32_t ind
 static inline bool entry_is_proxy(const struct entry *entry)
 {
     return entry->origin_class == CLASS_SIGNATURE && entry->tag != DW_TAG_ptr_to_member_type;
+}
+
+// The parameters of calls that were inlined into a function refer to others, and are not its own.
+static inline bool entry_is_parameter(const struct entry *entry)
+{
+    return (entry->tag == DW_TAG_formal_parameter || entry->tag == DW_TAG_unspecified_parameters) && entry->origin_class == CLASS_OTHER;
 }
 
 // A static member is a declaration, in DWARF 4, and takes no room.

@@ -14,7 +14,7 @@ static void add_vcall_offsets(struct lister *lister, struct subobject *subobject
     if (primary && !primary->is_virtual)
         add_vcall_offsets(lister, primary);
     ARRAY_EACH (function, shape->functions, shape->function_count)
-        if (map_add(&lister->listed, function->key))
+        if (map_add(&lister->listed, function->vcall_key))
             VECTOR_PUSH(lister->words, (struct offset_word){subobject, function});
     ARRAY_EACH (base, subobject->bases, subobject->base_count)
         if (!(*base)->is_virtual && *base != primary)

@@ -56,7 +56,7 @@ static void consider_record(struct candidates *candidates, struct outline *outli
     const struct entry *entry = outline_entry(outline, index);
     bool is_declaration = entry->flags & ENTRY_DECLARATION;
     bool has_name = entry->name || outline_entry(outline, entry->namer)->name ||
-                    (entry->flags & ENTRY_IS_LAMBDA);
+                    (entry->flags & (ENTRY_IS_LAMBDA | ENTRY_HAS_LINKAGE_NAME));
 
     if (entry_is_proxy(entry))
         return;

@@ -67,7 +67,7 @@ static bool belongs_to_build(const struct linker *linker, const struct source *s
 
         ours += skeleton && skeleton != &met;
         others += !skeleton && !unit->is_type_unit;
-        has_wanted |= skeleton && skeleton != &met && id == linker->wanted->dwo_id;
+        has_wanted = has_wanted || (skeleton && skeleton != &met && id == linker->wanted->dwo_id);
     }
     return has_wanted && ours > 0 && (others == 0 || ours >= linker->unmet_count);
 }

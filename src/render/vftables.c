@@ -20,7 +20,7 @@ static void add_adjustment(struct page *page, const char *what, int64_t amount)
 static void draw_slot(struct page *page, const struct report_slot *slot, size_t index)
 {
     text_printf(page->out, "%2zu\t| &", index);
-    if (slot->this_adjust != 0 || slot->is_covariant) {
+    if (slot->this_adjust != 0 || slot->is_virtual_thunk || slot->is_covariant) {
         page_add(page, slot->is_virtual_thunk ? "(vcall) " : "");
         add_adjustment(page, "thunk: this", slot->this_adjust);
         page_add(page, "; goto ");

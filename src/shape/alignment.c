@@ -305,8 +305,9 @@ void derive_alignment(struct shapes *shapes, struct shape *shape)
         shape->align = record->stated_align ? record->stated_align : dividing(record->size);
     else if (!derive_plain(&parts, shape))
         derive_packed(&parts, shape);
-    shape->non_virtual_align =
-        shape->virtual_base_count ? non_virtual_with_stated(&parts, shape) : shape->align;
+    if (!record->stated_align)
+ shape->align = target_record_align(&record->toolchain->target, toolchain_abi(record->toolchain), record->size, shape->align);
+ shape->non_virtual_align = shape->virtual_base_count ? non_virtual_with_stated(&parts, shape) : shape->align;
     shape->align_basis = !is_power_of_two(shape->align)         ? BASIS_UNKNOWN
                          : shape->align == record->stated_align ? BASIS_STATED
                                                                 : BASIS_DERIVED;

@@ -84,6 +84,15 @@ static align_set scalar_align(const struct type *type, uint64_t size)
     return align;
 }
 
+// gcc may align an array of atomics as it would an array of the plain type.
+static align_set array_align(struct shapes *shapes, const struct type *array)
+{
+    const struct type *element = type_bare(array->target);
+    bool may_be_plain = element->kind == TYPE_ATOMIC && array->toolchain->compiler != COMPILER_CLANG;
+
+    return type_align(shapes, array->target) | (may_be_plain ? type_align(shapes, element->target) : 0);
+}
+
 static align_set natural_align(struct shapes *shapes, const struct type *type)
 {
     const struct target *target = &type->toolchain->target;
@@ -91,7 +100,7 @@ static align_set natural_align(struct shapes *shapes, const struct type *type)
     uint64_t size = type_size(shapes, type);
 
     if (type->kind == TYPE_ARRAY)
-        return type_align(shapes, type->target);
+ return array_align(shapes, type);
     if (shape)
         return shape->align;
     if (size == UNKNOWN || type->kind == TYPE_RECORD || type->kind == TYPE_OTHER)

@@ -77,10 +77,10 @@ static void link_bases(struct shapes *shapes, struct shape *shape)
 }
 
 // The return type is left out, as an override may narrow it.
-static uint64_t method_key(const struct method *method)
+static uint64_t method_key(const struct method *method, unsigned counted_qualifiers)
 {
     const struct type *type = method->type;
-    uint64_t key = hash_mix_string(type->qualifiers * 2U + type->is_variadic, method->name);
+    uint64_t key = hash_mix_string((type->qualifiers & counted_qualifiers) * 2U + type->is_variadic, method->name);
 
     for (uint32_t i = 0; i < type->parameter_count; i++)
         key = hash_mix(key, type_bare(type->parameters[i])->meaning);
@@ -100,16 +100,18 @@ static void list_functions(struct shapes *shapes, struct shape *shape)
 {
     const struct record *record = shape->record;
     bool needs_destructor = shape->has_virtual_destructor;
+ // clang gives `f() &` and `f() &&` one vcall offset, and gcc gives them two.
+ unsigned vcall_qualifiers = record->toolchain->compiler == COMPILER_CLANG ? QUALIFIER_CONST | QUALIFIER_VOLATILE : ~0U;
     struct virtual_function *functions = ARENA_ARRAY(
         &shapes->arena, struct virtual_function, record->virtual_method_count + needs_destructor);
 
     ARRAY_EACH (method, record->virtual_methods, record->virtual_method_count) {
-        functions[shape->function_count++] = (struct virtual_function){method, method_key(method)};
+        functions[shape->function_count++] = (struct virtual_function){method, method_key(method, ~0U), method_key(method, vcall_qualifiers)};
         shape->has_virtual_destructor |= method->is_destructor;
         needs_destructor &= !method->is_destructor;
     }
     if (needs_destructor)
-        functions[shape->function_count++] = (struct virtual_function){NULL, DESTRUCTOR_KEY};
+        functions[shape->function_count++] = (struct virtual_function){NULL, DESTRUCTOR_KEY, DESTRUCTOR_KEY};
     ARRAY_EACH (function, functions, shape->function_count)
         map_put(&shapes->functions_by_key, hash_mix(hash_pointer(shape), function->key), function);
     shape->functions = functions;
@@ -133,12 +135,27 @@ static bool has_displaced_empty_base(const struct shape *shape, unsigned pointer
     return false;
 }
 
-static bool is_nearly_empty(const struct shape *shape)
+static bool has_only_empty_members(struct shapes *shapes, const struct shape *shape)
 {
-    unsigned pointer_size = shape ? shape->record->toolchain->target.pointer_size : 0;
+    ARRAY_EACH (member, shape->record->members, shape->record->member_count) {
+        const struct shape *type = shape_of_type(shapes, member->type);
 
-    return shape && shape->is_dynamic && shape->data_end == pointer_size &&
-           !has_displaced_empty_base(shape, pointer_size);
+        if (!member->is_vfptr && !(type && type->may_be_empty))
+            return false;
+    }
+    for (uint32_t i = 0; i < shape->record->base_count; i++)
+        if (!shape->record->bases[i].is_virtual && !has_only_empty_members(shapes, shape->bases[i].shape))
+            return false;
+    return true;
+}
+
+// For gcc, an empty [[no_unique_address]] member does not count even where it lies past the vfptr.
+static bool is_nearly_empty(struct shapes *shapes, const struct shape *shape, bool assumes_overlap)
+{
+    unsigned pointer_size = shape->record->toolchain->target.pointer_size;
+
+    return shape->is_dynamic && !has_displaced_empty_base(shape, pointer_size) &&
+           (shape->data_end == pointer_size || (assumes_overlap && has_only_empty_members(shapes, shape)));
 }
 
 static void note_indirect_primaries(const struct shape *shape, struct map *visited,
@@ -154,12 +171,29 @@ static void note_indirect_primaries(const struct shape *shape, struct map *visit
     }
 }
 
-// Itanium C++ ABI 2.4: the first non-virtual dynamic base; else the first nearly empty virtual
-// base that no other base has taken as its primary; else the first that one has.
-static void choose_primary(struct shape *shape)
+static void choose_virtual_primary(struct shapes *shapes, struct shape *shape, bool assumes_overlap)
 {
     SCOPED(map_free) struct map visited = {0};
     SCOPED(map_free) struct map taken = {0};
+
+    note_indirect_primaries(shape, &visited, &taken);
+    ARRAY_EACH (base, shape->virtual_bases, shape->virtual_base_count) {
+        if (!is_nearly_empty(shapes, base->shape, assumes_overlap))
+            continue;
+
+        bool is_free = !map_has(&taken, (uintptr_t)base->type->name);
+        if (is_free || !shape->primary)
+            shape->primary = base->shape;
+        shape->primary_is_virtual = true;
+        if (is_free)
+            return;
+    }
+}
+
+// Itanium C++ ABI 2.4: the first non-virtual dynamic base; else the first nearly empty virtual
+// base that no other base has taken as its primary; else the first that one has.
+static void choose_primary(struct shapes *shapes, struct shape *shape)
+{
 
     if (!shape->is_dynamic || shape_has_own_vfptr(shape))
         return;
@@ -174,18 +208,9 @@ static void choose_primary(struct shape *shape)
     }
     if (shape->has_opaque_base || shape->record->toolchain->target.platform == PLATFORM_MSVC)
         return;
-    note_indirect_primaries(shape, &visited, &taken);
-    ARRAY_EACH (base, shape->virtual_bases, shape->virtual_base_count) {
-        if (!is_nearly_empty(base->shape))
-            continue;
-
-        bool is_free = !map_has(&taken, (uintptr_t)base->type->name);
-        if (is_free || !shape->primary)
-            shape->primary = base->shape;
-        shape->primary_is_virtual = true;
-        if (is_free)
-            return;
-    }
+    choose_virtual_primary(shapes, shape, false);
+ if (!shape->primary) // with no vfptr of its own, it must have one
+ choose_virtual_primary(shapes, shape, true);
 }
 
 static void classify(struct shapes *shapes, struct shape *shape)
@@ -282,7 +307,7 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     list_functions(shapes, shape);
     classify(shapes, shape);
     find_data_end(shapes, shape);
-    choose_primary(shape);
+    choose_primary(shapes, shape);
     derive_alignment(shapes, shape);
     shape->signature = compute_signature(shapes, shape);
     shapes->depth--;

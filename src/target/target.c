@@ -113,6 +113,14 @@ align_set target_vector_align(const struct target *target, struct abi_options op
     return align;
 }
 
+// On i386, gcc can take an 8-byte record for a `long long`, even one that holds an _Atomic.
+align_set target_record_align(const struct target *target, struct abi_options options, uint64_t size, align_set parts)
+{
+    bool may_be_scalar = target->machine == MACHINE_I386 && !options.is_clang && size == 8 && parts == 8;
+
+    return may_be_scalar ? parts | target_scalar_align(target, options, size, false) : parts;
+}
+
 static unsigned clang_atomic_limit(const struct target *target)
 {
     return machines[target->machine].clang_atomic_limit[target->pointer_size == 8];

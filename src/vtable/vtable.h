@@ -68,10 +68,7 @@ const struct vtables *vtables_build(struct layouts *layouts, struct layout *layo
                                     const struct class_symbol *symbol, bool is_certain,
                                     struct arena *arena);
 
-static inline bool slot_has_thunk(const struct vtable_slot *slot)
-{
-    return slot->this_adjust != 0 || slot->is_covariant;
-}
+
 
 // `to` minus `from`.
 static inline int64_t offset_between(uint64_t from, uint64_t to)
