@@ -1,0 +1,97 @@
+# Each test runs in an empty folder of its own, with no debuginfod server or cache but its own.
+# shellcheck disable=SC2034,SC2154 # bats sets and reads these variables
+
+bats_require_minimum_version 1.5.0
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+FIXTURES=$ROOT/fixtures
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export DEBUGINFOD_URLS='' DEBUGINFOD_CACHE_PATH=$BATS_TEST_TMPDIR/.cache
+    export PYTHONDONTWRITEBYTECODE=1
+    # So that a sanitizer's report cannot pass for one of the program's own exit codes.
+    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    unset NO_COLOR
+}
+
+layoutdump() { "$LAYOUTDUMP" "$@"; }
+
+# compile_c [FLAG...] < SOURCE: makes t.c and t.o. `compiler=clang-19 compile_c` picks another.
+compile_c() {
+    cat >t.c
+    ${compiler:-gcc} -g -w -c t.c -o t.o "$@"
+}
+
+compile_cxx() {
+    cat >t.cpp
+    ${compiler:-g++} -g -w -std=c++20 -c t.cpp -o t.o "$@"
+}
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+same() { [[ $1 == "$2" ]] || fail "got:      $1" "expected: $2"; }
+contains() { [[ $1 == *"$2"* ]] || fail "'$2' is missing from:" "$1"; }
+lacks() { [[ $1 != *"$2"* ]] || fail "'$2' should not be in:" "$1"; }
+
+# expect_exit CODE ARGUMENT...: leaves what was printed in $output and $stderr.
+expect_exit() {
+    local code=$1
+    shift
+    run --separate-stderr "$LAYOUTDUMP" "$@"
+    ((status == code)) || fail "layoutdump $*: exit code $status, not $code" "$stderr"
+}
+
+# expect_error CODE TEXT ARGUMENT...
+expect_error() {
+    expect_exit "$1" "${@:3}"
+    contains "$stderr" "$2"
+}
+
+said() { contains "$stderr" "$1"; }
+printed() { contains "$output" "$1"; }
+said_nothing() { same "$stderr" ''; }
+
+# query FILTER: applies a jq filter to $output. `rows` is a type's rows in short form.
+query() {
+    jq -cr 'def rows: [.rows[] | if .kind == "padding" then "pad\(.size)"
+        elif .bit_size then "\(.name)@\(.bit_offset):\(.bit_size)"
+        else "\(.name // .kind)@\(.offset)" end] | join(" "); '"$1" <<<"$output"
+}
+
+# expect_json FILTER VALUE ARGUMENT...
+expect_json() {
+    expect_exit 0 --format json "${@:3}"
+    same "$(query "$1")" "$2"
+}
+
+# expect_rows TYPE 'a@0 pad3 b@4' ARGUMENT...: the rows of the only layout of TYPE.
+expect_rows() { expect_json '.types[] | rows' "$2" -t "$1" "${@:3}"; }
+
+# expect_names 'A | B' ARGUMENT...
+expect_names() { expect_json '[.types[].name] | join(" | ")' "$@"; }
+
+# expect_text ARGUMENT... < TEXT, in which "→" stands for a tab.
+expect_text() {
+    local expected
+    expected=$(sed 's/→/\t/g')
+    expect_exit 0 "$@"
+    diff -u <(echo "$expected") <(echo "$output")
+}
+
+# The scanner, on any number of threads, must agree with the plain libdwarf walk.
+expect_same_by_walk() {
+    layoutdump --format json -j1 "$@" >by-scan.json
+    layoutdump --format json -j5 "$@" | cmp - by-scan.json
+    layoutdump --format json --no-index "$@" | diff -u - by-scan.json
+}
+
+# patch_bytes FILE SECTION OFFSET HEX: overwrites bytes in a section of an ELF file.
+patch_bytes() {
+    local start
+    start=$(readelf -SW "$1" | sed 's/^ *\[ *[0-9]*\]//' | awk -v name="$2" '$1 == name { print $4 }')
+    python3 -c 'import sys; sys.stdout.buffer.write(bytes.fromhex(sys.argv[1]))' "$4" |
+        dd of="$1" bs=1 seek=$((0x$start + $3)) conv=notrunc status=none
+}
