@@ -174,9 +174,12 @@ EOF
             | select(.name | test("::basic_(ostream|ios)<")) | .offset)] | join(" ") + " "'
         expect_json "$bases" "$(witness 'sizeof file, BASE(file, std::ostream), BASE(file, std::ios)')" -t std::fstream t.o
         expect_json "$bases" "$(witness 'sizeof stream, BASE(stream, std::ostream), BASE(stream, std::ios)')" -t std::stringstream t.o
-        expect_json '.types[0] | [.. | objects | select(.kind == "member" and .name != null) | select(.rows == null)]
-            | [(.[] | select((.canonical_type // .type) == ("char", "double", "int")))] | sort_by(.size) | map(.offset) | join(" ") + " "' \
-            "$(witness 'INDEX(0), INDEX(2), INDEX(1)')" -t 'std::tuple<char, double, int>' t.o
+        # libc++ keeps a tuple's elements in a member, so that member's type is asked for too.
+        local elements=()
+        [[ $compiler != *libc++ ]] || elements=(-t '__tuple_impl<*, char, double, int>')
+        expect_json '[.types[0].size] + ([.. | objects | select((.canonical_type // .type) == ("char", "double", "int"))]
+            | sort_by(.size) | map(.offset)) | join(" ") + " "' "$(witness 'sizeof tuple, INDEX(0), INDEX(2), INDEX(1)')" \
+            -t 'std::tuple<char, double, int>' "${elements[@]}" t.o
         expect_json '[.types[] | .size, .align, .deep_padding_bytes] | join(" ") + " "' \
             "$(witness 'sizeof optional, alignof(decltype(optional)), sizeof optional - sizeof(double) - 1')" -t 'std::optional<double>' t.o
         expect_json '[.types[] | .size, .align] | join(" ") + " "' \

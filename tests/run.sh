@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.." || exit
 (($# > 0)) || set -- tests
 export BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-900}
 
-bats --tap --print-output-on-failure "$@" | awk '
+bats --tap "$@" | awk '
     { print; fflush() }
     /^ok .* # skip/ { skipped++; next }
     /^ok / { passed++ }

@@ -17,7 +17,7 @@ EOF
 @test "--all lists namespaced, nested and local types once, sorted by name" {
     for compiler in g++ clang++-19; do
         configs
-        expect_names 'List | List::Item | Pair<List*, int> | Pair<List**, int> | Pair<char, int> | gfx::Config | net::Config | ns::run()::Local' t.o t.o
+        expect_names 'List | List::Item | Pair<List**, int> | Pair<List*, int> | Pair<char, int> | gfx::Config | net::Config | ns::run()::Local' t.o t.o
     done
     same "$(layoutdump t.o)" "$(layoutdump --all t.o)"
     same "$(layoutdump /d1reportAllClassLayout t.o)" "$(layoutdump t.o -a)"
@@ -34,9 +34,9 @@ EOF
 
 @test "a bare template is all its instances, and an exact name wins over a glob" {
     configs
-    expect_names 'Pair<List*, int> | Pair<List**, int> | Pair<char, int>' -t Pair t.o
+    expect_names 'Pair<List**, int> | Pair<List*, int> | Pair<char, int>' -t Pair t.o
     expect_names 'Pair<List*, int>' -t 'Pair<List*,int>' t.o
-    expect_names 'Pair<List*, int> | Pair<List**, int>' -t 'Pair<L*>' t.o
+    expect_names 'Pair<List**, int> | Pair<List*, int>' -t 'Pair<L*>' t.o
     expect_names 'net::Config' -t 'net::*' t.o
 }
 

@@ -85,7 +85,8 @@ static bool name_by_use(struct decoder *decoder, struct node node, struct text *
 }
 
 // gcc can drop the typedef of a nameless C++ type, but gives the type the typedef's mangled name.
-static bool name_for_linkage(struct decoder *decoder, struct node node, struct text *name, struct type *draft)
+static bool name_for_linkage(struct decoder *decoder, struct node node, struct text *name,
+                             struct type *draft)
 {
     struct die die;
 
@@ -121,7 +122,10 @@ static bool add_name(struct decoder *decoder, struct node node, struct text *nam
     bool is_scope = entry->tag == DW_TAG_namespace || entry->tag == DW_TAG_subprogram;
 
     if (!entry->name && !is_scope)
- return (entry->flags & ENTRY_HAS_LINKAGE_NAME) && !is_named_by_typedef(node.outline, node.index) ? name_for_linkage(decoder, node, name, draft) : name_by_use(decoder, node, name, draft);
+        return (entry->flags & ENTRY_HAS_LINKAGE_NAME) &&
+                       !is_named_by_typedef(node.outline, node.index)
+                   ? name_for_linkage(decoder, node, name, draft)
+                   : name_by_use(decoder, node, name, draft);
     if (entry->name && node_language(node) == LANGUAGE_CXX &&
         add_coroutine_frame(entry->name, name)) {
         draft->naming = NAMED_BY_USE;

@@ -128,6 +128,8 @@ static struct node follow(struct decoder *decoder, struct node from, struct form
     struct die_place place = unit_follow(from.outline->root.unit, reference);
     struct outline *outline = NULL;
 
+    if (place.unit)
+        unit_note_referrer(place.unit, from.outline->root.unit);
     if (place.unit && place.offset >= place.unit->header_size &&
         place.offset < place.unit->bytes.size)
         outline = outline_of(decoder, place.unit);

@@ -5,6 +5,8 @@
 struct attribute {
     const struct handle *handle;
     const struct unit_root *root;
+    Dwarf_Die entry;
+    bool wants_references;
     Dwarf_Attribute handle_on_value;
     Dwarf_Half name, form;
     enum form_class class;
@@ -115,7 +117,17 @@ static int read_reference(struct attribute *attribute, struct form_value *refere
     Dwarf_Sig8 signature;
     int status;
 
-    if (attribute->class == CLASS_SIGNATURE) {
+    if (!attribute->wants_references)
+        return DW_DLV_OK;
+    if (attribute->form == DW_FORM_ref_sup4 || attribute->form == DW_FORM_ref_sup8) {
+        // The older libdwarf does not know these forms, but can say where the value lies.
+        const struct unit *unit = attribute->handle->unit;
+
+        status = dwarf_attr_offset(attribute->entry, attribute->handle_on_value, &offset,
+                                   &attribute->failure);
+        struct cursor value = cursor_at(unit->bytes, offset, unit_is_big_endian(unit));
+        offset = form_read(&value, attribute->form, 0, unit->sizes).number;
+    } else if (attribute->class == CLASS_SIGNATURE) {
         status = dwarf_formsig8(attribute->handle_on_value, &signature, &attribute->failure);
         if (status == DW_DLV_OK)
             offset = load_unsigned((const uint8_t *)signature.signature, sizeof signature.signature,
@@ -203,9 +215,10 @@ static int identify_and_read(struct attribute *attribute, struct die *die)
 }
 
 struct error *die_read(const struct handle *handle, const struct unit_root *root, Dwarf_Die entry,
-                       struct die *die)
+                       bool wants_references, struct die *die)
 {
-    struct attribute attribute = {.handle = handle, .root = root};
+    struct attribute attribute = {
+        .handle = handle, .root = root, .entry = entry, .wants_references = wants_references};
     Dwarf_Attribute *list = NULL;
     Dwarf_Signed count = 0;
     Dwarf_Half tag = 0;
@@ -235,7 +248,7 @@ struct error *die_read_at(const struct handle *handle, const struct unit_root *r
     int status = dwarf_offdie_b(handle->debug, offset, handle->is_info, &entry, &failure);
 
     PASS(handle_error(handle, status, failure));
-    struct error *error = die_read(handle, root, entry, die);
+    struct error *error = die_read(handle, root, entry, false, die);
     dwarf_dealloc_die(entry);
     return error;
 }

@@ -52,7 +52,9 @@ struct die {
 };
 
 struct error *die_read(const struct handle *handle, const struct unit_root *root, Dwarf_Die entry,
-                       struct die *die) MUST_CHECK;
+                       bool wants_references, struct die *die) MUST_CHECK;
+
+// Leaves out the references, which an outline already has.
 struct error *die_read_at(const struct handle *handle, const struct unit_root *root,
                           uint64_t offset, struct die *die) MUST_CHECK;
 

@@ -18,7 +18,7 @@ static struct error *add_entry(struct walk *walk, Dwarf_Die source, uint32_t par
 {
     struct die die;
 
-    PASS(die_read(walk->handle, &walk->outline->root, source, &die));
+    PASS(die_read(walk->handle, &walk->outline->root, source, true, &die));
     uint32_t index = (uint32_t)walk->outline->entries.count;
     *outline_append(walk->outline) = (struct entry){
         .offset = (uint32_t)walk->last_offset,
@@ -33,7 +33,8 @@ static struct error *add_entry(struct walk *walk, Dwarf_Die source, uint32_t par
         .flags = (uint16_t)((die.flags & DIE_DECLARATION ? ENTRY_DECLARATION : 0) |
                             (die.flags & DIE_ARTIFICIAL ? ENTRY_ARTIFICIAL : 0) |
                             (die_number(&die, NUMBER_VIRTUALITY, 0) ? ENTRY_VIRTUAL : 0) |
-                            (die.second_name ? ENTRY_HAS_LINKAGE_NAME : 0) | (die_has(&die, NUMBER_CONSTANT) ? ENTRY_HAS_CONSTANT : 0)),
+                            (die.second_name ? ENTRY_HAS_LINKAGE_NAME : 0) |
+                            (die_has(&die, NUMBER_CONSTANT) ? ENTRY_HAS_CONSTANT : 0)),
         .type_class = (uint8_t)die.type.class,
         .origin_class = (uint8_t)die.origin.class,
     };

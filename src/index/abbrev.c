@@ -95,8 +95,8 @@ static struct attribute describe_attribute(struct abbrev *abbrev, const struct a
     abbrev->is_unknown |= attribute.form.layout == LAYOUT_UNKNOWN;
     if (spec->name == DW_AT_const_value)
         abbrev->flags |= ENTRY_HAS_CONSTANT;
- if (attribute.slot == SLOT_SECOND_NAME)
- abbrev->flags |= ENTRY_HAS_LINKAGE_NAME;
+    if (attribute.slot == SLOT_SECOND_NAME)
+        abbrev->flags |= ENTRY_HAS_LINKAGE_NAME;
     if (attribute.slot == SLOT_SIBLING && class != CLASS_UNIT_REFERENCE)
         attribute.slot = SLOT_NONE;
     if (attribute.slot != SLOT_NONE) {

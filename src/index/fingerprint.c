@@ -140,8 +140,8 @@ static uint64_t print_name(struct printer *printer, uint32_t index)
             print = combine(print, print_entry(printer, namer->parent, REACH_MENTION));
     }
     if (!entry->name && (entry->flags & ENTRY_HAS_LINKAGE_NAME))
- print = combine_plain(print, entry->traits);
- if (entry->flags & ENTRY_IS_LAMBDA)
+        print = combine_plain(print, entry->traits);
+    if (entry->flags & ENTRY_IS_LAMBDA)
         print = combine_plain(print, entry->line);
     return print | (tag == DW_TAG_subprogram || (!entry->name && tag != DW_TAG_namespace));
 }

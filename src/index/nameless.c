@@ -92,7 +92,8 @@ static void number_lambdas(struct outline *outline)
     for (uint32_t index = 1; index < outline->entries.count; index++) {
         const struct entry *type = outline_entry(outline, index);
 
-        if (!tag_is_record(type->tag) || !is_nameless_type(type) || (type->flags & ENTRY_HAS_LINKAGE_NAME) ||
+        if (!tag_is_record(type->tag) || !is_nameless_type(type) ||
+            (type->flags & ENTRY_HAS_LINKAGE_NAME) ||
             (type->namer && outline_entry(outline, type->namer)->tag != DW_TAG_variable) ||
             !looks_like_closure(outline, index))
             continue;

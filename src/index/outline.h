@@ -181,7 +181,8 @@ static inline bool entry_is_proxy(const struct entry *entry)
 // The parameters of calls that were inlined into a function refer to others, and are not its own.
 static inline bool entry_is_parameter(const struct entry *entry)
 {
-    return (entry->tag == DW_TAG_formal_parameter || entry->tag == DW_TAG_unspecified_parameters) && entry->origin_class == CLASS_OTHER;
+    return (entry->tag == DW_TAG_formal_parameter || entry->tag == DW_TAG_unspecified_parameters) &&
+           entry->origin_class == CLASS_OTHER;
 }
 
 // A static member is a declaration, in DWARF 4, and takes no room.

@@ -45,7 +45,7 @@ struct source {
     // Compile units by their line table, for the units that share one; built on first use.
     pthread_mutex_t lock;
     struct map by_line_table;
-    const struct unit *typical_unit;
+    const struct unit *first_compile_unit;
     bool knows_compile_units;
 };
 

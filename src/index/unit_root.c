@@ -158,12 +158,9 @@ static uint64_t family_key(const struct unit_root *root)
     return root->unit->source->flavor == FLAVOR_SPLIT ? root->unit->abbrev_start : root->line_table;
 }
 
-// The most common language speaks for the program, but C++ before C, whose rules it includes.
-static void index_compile_units(struct source *source)
+static const struct unit *find_compile_unit(const struct unit_root *member)
 {
-    size_t votes[LANGUAGE_GO + 1] = {0};
-    const struct unit *first[LANGUAGE_GO + 1] = {0};
-    enum language winner = LANGUAGE_OTHER;
+    struct source *source = member->unit->source;
     struct unit_root root;
 
     pthread_mutex_lock(&source->lock);
@@ -173,33 +170,23 @@ static void index_compile_units(struct source *source)
         if (unit->is_type_unit || !succeeded(unit_read_root(unit, &root)) || root.is_partial ||
             root.is_assembly)
             continue;
-        if (votes[root.language]++ == 0)
-            first[root.language] = unit;
-        if (votes[root.language] > votes[winner])
-            winner = root.language;
-        source->typical_unit =
-            first[winner == LANGUAGE_C && votes[LANGUAGE_CXX] ? LANGUAGE_CXX : winner];
+        if (!source->first_compile_unit)
+            source->first_compile_unit = unit;
         map_put(&source->by_line_table, family_key(&root), unit);
     }
     source->knows_compile_units = true;
     pthread_mutex_unlock(&source->lock);
-}
-
-static const struct unit *find_compile_unit(const struct unit_root *member)
-{
-    struct source *source = member->unit->source;
-
-    index_compile_units(source);
 
     const struct unit *found = map_get(&source->by_line_table, family_key(member));
-    return found ? found : source->typical_unit;
+    return found ? found : source->first_compile_unit;
 }
 
-void source_sponsor_shared_units(struct source *source)
+void unit_note_referrer(struct unit *unit, const struct unit *referrer)
 {
-    index_compile_units(source);
-    VECTOR_EACH (unit, &source->shared->units)
-        unit->sponsor = source->typical_unit;
+    const struct unit *program_unit = referrer->source->shared ? referrer : referrer->sponsor;
+
+    if (!unit->sponsor && program_unit && unit->source == program_unit->source->shared)
+        unit->sponsor = program_unit;
 }
 
 void unit_root_inherit(struct unit_root *root)

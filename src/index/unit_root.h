@@ -27,8 +27,9 @@ struct error *unit_read_root(const struct unit *unit, struct unit_root *root) MU
 // This takes them from the compile unit that they came with.
 void unit_root_inherit(struct unit_root *root);
 
-// The units of a dwz file name no compiler or language. They are given those of the program.
-void source_sponsor_shared_units(struct source *source);
+// The units of a dwz file name no compiler or language. Each is given those of the first unit that
+// leads to it.
+void unit_note_referrer(struct unit *unit, const struct unit *referrer);
 
 // The unit's abbreviations, and all that follows them in the section.
 struct bytes unit_abbreviations(const struct unit *unit);

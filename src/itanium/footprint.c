@@ -125,7 +125,9 @@ static void follow_with_member(struct lister *lister, ending_list *endings,
 static void follow_parts(struct lister *lister, const struct shape *shape, ending_list *endings)
 {
     const struct record *record = shape->record;
-    uint64_t start = shape->primary_is_virtual ? shape->primary->data_end : shape_has_own_vfptr(shape) ? record->toolchain->target.pointer_size : 0;
+    uint64_t start = shape->primary_is_virtual    ? shape->primary->data_end
+                     : shape_has_own_vfptr(shape) ? record->toolchain->target.pointer_size
+                                                  : 0;
 
     add_ending(endings, (struct ending){start, start});
     for (int is_later = 0; is_later <= 1; is_later++)

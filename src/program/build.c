@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "index/unit_root.h"
 #include "locate/locate.h"
 #include "program/split.h"
 
@@ -177,8 +176,7 @@ static struct error *open_sources(struct build *build, const struct locate_optio
                                                     : NULL;
     PASS(open_shared_file(build, options, threads));
     PASS(add_source(build, FLAVOR_PLAIN, threads));
-    if (build->shared)
-        source_sponsor_shared_units(*VECTOR_LAST(&build->sources));
+
     open_split_files(build, *VECTOR_LAST(&build->sources), options, threads, problems);
     return NULL;
 }

@@ -187,8 +187,11 @@ static void queue_imports(struct pass *pass, const struct scan_slot *slot)
         struct unit *unit =
             unit_follow(importer, (struct form_value){entry->origin_class, entry->origin}).unit;
 
-        if (unit && unit->source == pass->build->shared && map_add(&pass->queued, (uintptr_t)unit))
+        if (unit && unit->source == pass->build->shared &&
+            map_add(&pass->queued, (uintptr_t)unit)) {
+            unit_note_referrer(unit, importer);
             VECTOR_PUSH(&pass->imported, unit);
+        }
     }
 }
 

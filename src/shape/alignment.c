@@ -306,8 +306,11 @@ void derive_alignment(struct shapes *shapes, struct shape *shape)
     else if (!derive_plain(&parts, shape))
         derive_packed(&parts, shape);
     if (!record->stated_align)
- shape->align = target_record_align(&record->toolchain->target, toolchain_abi(record->toolchain), record->size, shape->align);
- shape->non_virtual_align = shape->virtual_base_count ? non_virtual_with_stated(&parts, shape) : shape->align;
+        shape->align =
+            target_record_align(&record->toolchain->target, toolchain_abi(record->toolchain),
+                                record->size, shape->align);
+    shape->non_virtual_align =
+        shape->virtual_base_count ? non_virtual_with_stated(&parts, shape) : shape->align;
     shape->align_basis = !is_power_of_two(shape->align)         ? BASIS_UNKNOWN
                          : shape->align == record->stated_align ? BASIS_STATED
                                                                 : BASIS_DERIVED;

@@ -88,9 +88,11 @@ static align_set scalar_align(const struct type *type, uint64_t size)
 static align_set array_align(struct shapes *shapes, const struct type *array)
 {
     const struct type *element = type_bare(array->target);
-    bool may_be_plain = element->kind == TYPE_ATOMIC && array->toolchain->compiler != COMPILER_CLANG;
+    bool may_be_plain =
+        element->kind == TYPE_ATOMIC && array->toolchain->compiler != COMPILER_CLANG;
 
-    return type_align(shapes, array->target) | (may_be_plain ? type_align(shapes, element->target) : 0);
+    return type_align(shapes, array->target) |
+           (may_be_plain ? type_align(shapes, element->target) : 0);
 }
 
 static align_set natural_align(struct shapes *shapes, const struct type *type)
@@ -100,7 +102,7 @@ static align_set natural_align(struct shapes *shapes, const struct type *type)
     uint64_t size = type_size(shapes, type);
 
     if (type->kind == TYPE_ARRAY)
- return array_align(shapes, type);
+        return array_align(shapes, type);
     if (shape)
         return shape->align;
     if (size == UNKNOWN || type->kind == TYPE_RECORD || type->kind == TYPE_OTHER)

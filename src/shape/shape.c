@@ -80,7 +80,8 @@ static void link_bases(struct shapes *shapes, struct shape *shape)
 static uint64_t method_key(const struct method *method, unsigned counted_qualifiers)
 {
     const struct type *type = method->type;
-    uint64_t key = hash_mix_string((type->qualifiers & counted_qualifiers) * 2U + type->is_variadic, method->name);
+    uint64_t key = hash_mix_string((type->qualifiers & counted_qualifiers) * 2U + type->is_variadic,
+                                   method->name);
 
     for (uint32_t i = 0; i < type->parameter_count; i++)
         key = hash_mix(key, type_bare(type->parameters[i])->meaning);
@@ -100,18 +101,21 @@ static void list_functions(struct shapes *shapes, struct shape *shape)
 {
     const struct record *record = shape->record;
     bool needs_destructor = shape->has_virtual_destructor;
- // clang gives `f() &` and `f() &&` one vcall offset, and gcc gives them two.
- unsigned vcall_qualifiers = record->toolchain->compiler == COMPILER_CLANG ? QUALIFIER_CONST | QUALIFIER_VOLATILE : ~0U;
+    // clang gives `f() &` and `f() &&` one vcall offset, and gcc gives them two.
+    unsigned vcall_qualifiers =
+        record->toolchain->compiler == COMPILER_CLANG ? QUALIFIER_CONST | QUALIFIER_VOLATILE : ~0U;
     struct virtual_function *functions = ARENA_ARRAY(
         &shapes->arena, struct virtual_function, record->virtual_method_count + needs_destructor);
 
     ARRAY_EACH (method, record->virtual_methods, record->virtual_method_count) {
-        functions[shape->function_count++] = (struct virtual_function){method, method_key(method, ~0U), method_key(method, vcall_qualifiers)};
+        functions[shape->function_count++] = (struct virtual_function){
+            method, method_key(method, ~0U), method_key(method, vcall_qualifiers)};
         shape->has_virtual_destructor |= method->is_destructor;
         needs_destructor &= !method->is_destructor;
     }
     if (needs_destructor)
-        functions[shape->function_count++] = (struct virtual_function){NULL, DESTRUCTOR_KEY, DESTRUCTOR_KEY};
+        functions[shape->function_count++] =
+            (struct virtual_function){NULL, DESTRUCTOR_KEY, DESTRUCTOR_KEY};
     ARRAY_EACH (function, functions, shape->function_count)
         map_put(&shapes->functions_by_key, hash_mix(hash_pointer(shape), function->key), function);
     shape->functions = functions;
@@ -144,7 +148,8 @@ static bool has_only_empty_members(struct shapes *shapes, const struct shape *sh
             return false;
     }
     for (uint32_t i = 0; i < shape->record->base_count; i++)
-        if (!shape->record->bases[i].is_virtual && !has_only_empty_members(shapes, shape->bases[i].shape))
+        if (!shape->record->bases[i].is_virtual &&
+            !has_only_empty_members(shapes, shape->bases[i].shape))
             return false;
     return true;
 }
@@ -155,7 +160,8 @@ static bool is_nearly_empty(struct shapes *shapes, const struct shape *shape, bo
     unsigned pointer_size = shape->record->toolchain->target.pointer_size;
 
     return shape->is_dynamic && !has_displaced_empty_base(shape, pointer_size) &&
-           (shape->data_end == pointer_size || (assumes_overlap && has_only_empty_members(shapes, shape)));
+           (shape->data_end == pointer_size ||
+            (assumes_overlap && has_only_empty_members(shapes, shape)));
 }
 
 static void note_indirect_primaries(const struct shape *shape, struct map *visited,
@@ -209,8 +215,8 @@ static void choose_primary(struct shapes *shapes, struct shape *shape)
     if (shape->has_opaque_base || shape->record->toolchain->target.platform == PLATFORM_MSVC)
         return;
     choose_virtual_primary(shapes, shape, false);
- if (!shape->primary) // with no vfptr of its own, it must have one
- choose_virtual_primary(shapes, shape, true);
+    if (!shape->primary) // with no vfptr of its own, it must have one
+        choose_virtual_primary(shapes, shape, true);
 }
 
 static void classify(struct shapes *shapes, struct shape *shape)

@@ -26,7 +26,7 @@ struct shape_base {
 struct virtual_function {
     const struct method *method; // NULL for a destructor that the compiler declared
     uint64_t key;                // equal for a function and those that override it
- uint64_t vcall_key; // equal for functions that share a vcall offset
+    uint64_t vcall_key;          // equal for functions that share a vcall offset
 };
 
 struct shape {

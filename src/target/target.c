@@ -114,9 +114,11 @@ align_set target_vector_align(const struct target *target, struct abi_options op
 }
 
 // On i386, gcc can take an 8-byte record for a `long long`, even one that holds an _Atomic.
-align_set target_record_align(const struct target *target, struct abi_options options, uint64_t size, align_set parts)
+align_set target_record_align(const struct target *target, struct abi_options options,
+                              uint64_t size, align_set parts)
 {
-    bool may_be_scalar = target->machine == MACHINE_I386 && !options.is_clang && size == 8 && parts == 8;
+    bool may_be_scalar =
+        target->machine == MACHINE_I386 && !options.is_clang && size == 8 && parts == 8;
 
     return may_be_scalar ? parts | target_scalar_align(target, options, size, false) : parts;
 }

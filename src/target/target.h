@@ -84,7 +84,8 @@ align_set target_atomic_align(const struct target *target, struct abi_options op
                               uint64_t value_size, align_set value_align);
 
 // `parts` is the largest alignment among a record's members.
-align_set target_record_align(const struct target *target, struct abi_options options, uint64_t size, align_set parts);
+align_set target_record_align(const struct target *target, struct abi_options options,
+                              uint64_t size, align_set parts);
 
 // clang rounds a small _Atomic up to a power of two. Returns 0 where the limit is not known.
 uint64_t target_atomic_size(const struct target *target, struct abi_options options,

@@ -82,9 +82,10 @@ static bool check_slot(struct reader *reader, struct vtable_slot *slot)
 {
     struct pointee pointee;
 
-    if (!next_pointer(reader, &pointee) || slot->state == STATE_UNUSED ||
-        slot->state == STATE_DELETED)
+    if (!next_pointer(reader, &pointee) || slot->state == STATE_DELETED)
         return true;
+    if (slot->state == STATE_UNUSED)
+        return is_null(pointee);
 
     // gcc refers to __cxa_pure_virtual weakly, so it can be 0; it also zeroes the destructors of an
     // abstract class, which are not pure for that.

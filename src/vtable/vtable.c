@@ -76,17 +76,33 @@ static void add_functions(struct builder *builder, const struct subobject *class
         add_function(builder, class, function);
 }
 
-// Calls reach a slot only through the classes that really lie at this table's vfptr. clang also
-// fills the slot where one of those has a covariant override with a slot of its own.
-static bool is_reachable(const struct builder *builder, const struct subobject *class, const struct draft_slot *slot)
+// Whether a class between `class` and the slot's declarer has a covariant override, which has a
+// slot of its own.
+static bool has_covariant_override(const struct builder *builder, const struct subobject *class,
+                                   const struct draft_slot *slot)
+{
+    for (; class != slot->declarer; class = subobject_primary(builder->hierarchy, class))
+        if (shape_find_function(builder->hierarchy->shapes, class->shape, slot->latest->key))
+            return true;
+    return false;
+}
+
+// Calls reach a slot only through the classes that really lie at this table's vfptr. Past a
+// covariant override, clang fills the slot regardless. gcc still leaves it empty where a class that
+// has a covariant thunk there, other than the overrider, has lost its primary base.
+static bool is_reachable(const struct builder *builder, const struct subobject *class,
+                         const struct draft_slot *slot, const struct subobject *overrider)
 {
     const struct hierarchy *hierarchy = builder->hierarchy;
     bool is_clang = class->shape->record->toolchain->compiler == COMPILER_CLANG;
+    bool is_declared = false;
 
     for (; class != slot->declarer; class = subobject_primary(hierarchy, class)) {
-        if (is_clang && shape_find_function(hierarchy->shapes, class->shape, slot->latest->key))
-            return true;
-        if (subobject_lost_primary(hierarchy, class))
+        is_declared |=
+            shape_find_function(hierarchy->shapes, class->shape, slot->latest->key) != NULL;
+        if (subobject_lost_primary(hierarchy, class) &&
+            (!is_declared ||
+             (!is_clang && class != overrider && has_covariant_override(builder, class, slot))))
             return false;
     }
     return true;
@@ -109,7 +125,9 @@ static enum slot_state stated_state(const struct overrider *overrider)
 
 // A virtual thunk goes where its vcall offset leads. That is to the overrider, unless clang has
 // given the function the offset of another that differs only in `&` or `&&`.
-static const struct subobject *thunk_destination(struct builder *builder, const struct draft_slot *draft, const struct subobject *overrider)
+static const struct subobject *thunk_destination(struct builder *builder,
+                                                 const struct draft_slot *draft,
+                                                 const struct subobject *overrider)
 {
     AUTO(free) offset_word_list words = {0};
 
@@ -117,7 +135,8 @@ static const struct subobject *thunk_destination(struct builder *builder, const 
         list_offset_words(builder->hierarchy, draft->declarer->root, &words);
     VECTOR_EACH (word, &words)
         if (word->function && word->function->vcall_key == draft->latest->vcall_key)
-            return find_final_overrider(&builder->overriders, word->subobject, word->function->key).subobject;
+            return find_final_overrider(&builder->overriders, word->subobject, word->function->key)
+                .subobject;
     return overrider;
 }
 
@@ -129,7 +148,8 @@ static struct vtable_slot finish_slot(struct builder *builder, const struct subo
     const struct subobject *class = overrider.subobject;
     struct vtable_slot slot = {
         .role = draft->role,
-        .state = is_reachable(builder, owner, draft) ? stated_state(&overrider) : STATE_UNUSED,
+        .state =
+            is_reachable(builder, owner, draft, class) ? stated_state(&overrider) : STATE_UNUSED,
         .overrider = class,
         .method = overrider.function->method,
     };
@@ -140,8 +160,9 @@ static struct vtable_slot finish_slot(struct builder *builder, const struct subo
                            ? offset_between(owner->offset_in_root, class->offset_in_root)
                            : offset_between(owner->offset, class->offset);
     slot.is_virtual_thunk = slot.this_adjust != 0 && class->root != draft->declarer->root;
- if (slot.is_virtual_thunk)
- slot.this_adjust = offset_between(owner->offset, thunk_destination(builder, draft, class)->offset);
+    if (slot.is_virtual_thunk)
+        slot.this_adjust =
+            offset_between(owner->offset, thunk_destination(builder, draft, class)->offset);
 
     struct result_adjustment result =
         adjust_result(builder->layouts, slot.method, draft->introduced->method);

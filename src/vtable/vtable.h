@@ -68,8 +68,6 @@ const struct vtables *vtables_build(struct layouts *layouts, struct layout *layo
                                     const struct class_symbol *symbol, bool is_certain,
                                     struct arena *arena);
 
-
-
 // `to` minus `from`.
 static inline int64_t offset_between(uint64_t from, uint64_t to)
 {

@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# Real programs. `make test-corpus` runs these; they are too large for every run.
+
+load ../helpers
+
+setup_file() {
+    CORPUS=$("$ROOT/tests/corpus/fetch.sh")
+    export CORPUS
+}
+
+# Prints how many types have an unknown size, offset, padding or vftable.
+report_unknown_share() {
+    layoutdump --format json "$@" >all.json 2>errors
+    (($(wc -l <errors) <= 30)) || fail 'a flood of warnings:' "$(head errors)"
+    jq -r '[.types[] | select(.padding_bytes == null or .vftables == null or
+            any(.. | objects; .basis == "unknown" or (has("size") and .size == null)))] as $unknown
+        | "# \($unknown | length) of \(.types | length) types have an unknown in their layout or vftables, " +
+          "\([.types[] | select(.align == null)] | length) an unknown alignment, and " +
+          "\([.types[] | select(any(.vftables[]?.slots[]?; has("pure")))] | length) a slot that may be pure"' all.json >&3
+}
+
+@test "every named record in the kernel's BTF has the same size and offsets" {
+    bpftool btf dump file "$CORPUS/vmlinux" -j >btf.json
+    layoutdump --format json "$CORPUS/vmlinux" >all.json
+    "$ROOT/tests/corpus/compare_btf.py" btf.json all.json >score || fail "$(cat score)"
+    sed 's/^/# /' score >&3
+}
+
+@test "the scanner equals the libdwarf walk on the kernel and a module" {
+    expect_same_by_walk "$CORPUS/vmlinux"
+    expect_same_by_walk "$CORPUS/xfs.ko"
+}
+
+@test "HotSpot is read whole, and no vtable contradicts its DWARF" {
+    report_unknown_share "$CORPUS/libjvm.so" --debug-file "$CORPUS/libjvm.debug"
+    lacks "$(cat errors)" 'does not fit'
+}
+
+@test "ceph-osd is read whole" {
+    report_unknown_share "$CORPUS/ceph-osd.debug"
+    lacks "$(cat errors)" 'does not fit'
+}
