@@ -76,7 +76,7 @@ good_object() { compile_c <<<'struct good { int n; } g; struct also { char c; } 
 }
 
 @test "control characters in names stay text" {
-    compile_c -S -o t.s <<<'struct PLACEHOLDER { int n; } p;'
+    gcc -g -S -x c - -o t.s <<<'struct PLACEHOLDER { int n; } p;'
     sed 's/PLACEHOLDER/a\\033[31m\\"\\377b/' t.s | gcc -c -x assembler - -o t.o
     expect_exit 0 t.o
     printed 'class a\x1b[31m"\xffb'
@@ -108,10 +108,10 @@ good_object() { compile_c <<<'struct good { int n; } g; struct also { char c; } 
 
 @test "a failed write is an error, and -o keeps the old file" {
     good_object
-    run -2 sh -c '"$LAYOUTDUMP" t.o >/dev/full'
+    run -2 sh -c "'$LAYOUTDUMP' t.o >/dev/full"
     printed 'No space left on device'
     echo old >out.txt
-    run -2 sh -c 'ulimit -f 0; "$LAYOUTDUMP" t.o -o out.txt 2>/dev/null'
+    run -2 sh -c "ulimit -f 0; '$LAYOUTDUMP' t.o -o out.txt 2>/dev/null"
     expect_exit 3 -t absent -o out.txt t.o
     same "$(cat out.txt)" old
     expect_error 2 'both an input and the output' t.o -o t.o

@@ -1,5 +1,5 @@
 # Each test runs in an empty folder of its own, with no debuginfod server or cache but its own.
-# shellcheck disable=SC2034,SC2154 # bats sets and reads these variables
+
 
 bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)

@@ -145,7 +145,7 @@ namespace { struct Hidden { int n; }; }
 typedef unsigned long word;
 typedef Grid<Box, 4, 5> G2;
 int object; void function() {}
-Box<word> a; Box<const char *> b; Box<int (*)(short, ...)> c; Box<Box<signed char>> d; Box<int[2][3]> e;
+word w; Box<int> u; Box<word> a; Box<const char *> b; Box<int (*)(short, ...)> c; Box<Box<signed char>> d; Box<int[2][3]> e;
 Box<void (Box<int>::*)() const &> f; Box<lib::Item> g; Ring<char> h; G2 i; Box<unsigned __int128> j;
 Value<3ul> k; Value<'a'> l; Value<(short)-2> m; Value<Color::Green> n; Value<true> o; Value<&object> p;
 Value<&function> q; Value<(unsigned char)200> r; Value<'\n'> s; Box<_Complex double> t;

@@ -8,9 +8,9 @@ load helpers
     # shellcheck disable=SC2016 # the backquotes are Markdown's
     while read -r folder; do
         above+="$folder "
-        for used in $(grep -rhoP '^#include "\K\w+(?=/)' "$ROOT/src/$folder" | sort -u); do
+        while read -r used; do
             [[ $above == *" $used "* ]] || fail "src/$folder includes src/$used"
-        done
+        done < <(grep -rhoP '^#include "\K\w+(?=/)' "$ROOT/src/$folder")
     done < <(grep -oP '^\| `\K\w+(?=/` \|)' "$ROOT/docs/architecture.md")
     for folder in "$ROOT"/src/*; do contains "$above" " ${folder##*/} "; done
 }
