@@ -8,7 +8,7 @@ DWARF_CFLAGS ?= -isystem /usr/include/libdwarf -isystem /usr/include/libdwarf-0
 DWARF_LIBS ?= -ldwarf
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude $(DWARF_CFLAGS) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(DWARF_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lzstd -liberty -ldl $(LDLIBS)
 
@@ -31,6 +31,12 @@ $(PROGRAM): $(OBJECTS)
 $(BUILD)/%.o: %.c | have-packages
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/src/render/html.o: $(BUILD)/viewer.inc
+
+$(BUILD)/viewer.inc: src/render/viewer.html
+	@mkdir -p $(@D)
+	od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
 -include $(OBJECTS:.o=.d)
 
@@ -60,7 +66,7 @@ test-sanitized: | have-packages
 test-corpus: $(PROGRAM)
 	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh tests/corpus
 
-lint: | have-packages
+lint: $(BUILD)/viewer.inc | have-packages
 	@.ci/packages require lint
 	clang-format-14 --dry-run --Werror $(SOURCES) $(HEADERS)
 	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'

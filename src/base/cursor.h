@@ -30,7 +30,7 @@ static inline void store_unsigned(uint8_t *data, unsigned size, bool big_endian,
 // `size` is 1 to 8 bytes.
 static inline int64_t sign_extend(uint64_t value, unsigned size)
 {
-    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    uint64_t sign = UINT64_C(1) << (8 * size - 1) % 64;
 
     return (int64_t)(((value & (sign | (sign - 1))) ^ sign) - sign);
 }

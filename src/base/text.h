@@ -43,7 +43,7 @@ static inline const char *text_string(const struct text *text)
 
 static inline char text_last(const struct text *text)
 {
-    return text->length ? text->data[text->length - 1] : '\0';
+    return (char)(text->length ? text->data[text->length - 1] : 0);
 }
 
 static inline void text_truncate(struct text *text, size_t length)

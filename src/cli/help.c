@@ -11,7 +11,9 @@ static const char *const sections[] = {
     "Examples:\n"
     "  layoutdump -t MyStruct foo.o\n"
     "  layoutdump -t 'std::vector<int>' -t 'net::*' build/\n"
-    "  layoutdump --all --no-system --format json app\n",
+    "  layoutdump --all --no-system --format json app\n"
+    "  layoutdump --summary --sort savings --top 20 app\n"
+    "  layoutdump -t MyStruct --long --reorder foo.o\n",
 
     "Select (the default is --all):\n"
     "  -t, --type NAME      a name or its last parts, a typedef, a template or a glob\n"
@@ -24,10 +26,20 @@ static const char *const sections[] = {
     "  /d1reportSingleClassLayoutNAME, /d1reportAllClassLayout   as in MSVC\n",
 
     "View:\n"
+    "  -l, --long           sizes, types, unused bits, cache lines and totals\n"
+    "  -E, --expand         open members of class type\n"
+    "  --at OFFSET          the member at a byte offset\n"
+    "  --summary            one line for each type, with totals\n"
+    "  --sort KEY           by name, size, padding, deep or savings\n"
+    "  --top N              only the first N types\n"
+    "  --reorder            the smallest order of the members\n"
+    "  --conflicts          only names that have more than one layout\n"
     "  --generated          what the compiler added to the class\n"
     "  --no-vtables         leave out the vftables\n"
     "  --hex                offsets and sizes in hexadecimal\n"
-    "  --format FORMAT      text or json\n"
+    "  --cacheline N        the size of a cache line; the default is the target's\n"
+    "  --color WHEN         auto, always or never\n"
+    "  --format FORMAT      text, json, html or asserts\n"
     "  -o, --output FILE    write to FILE\n"
     "  -j, --jobs N         use N threads\n",
 

@@ -26,7 +26,7 @@ void command_locate(struct run *run)
     const struct options *options = &run->options;
     AUTO(program_free)
     struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
-    struct page page = {.out = &run->output.text};
+    struct page page = run_page(run);
     SCOPED(stores_free) struct stores stores;
     bool is_any_found = false;
 

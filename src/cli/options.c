@@ -32,10 +32,15 @@ struct option_spec {
 };
 
 static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate"};
-static const char *const format_names[] = {"text", "json", NULL};
+static const char *const format_names[] = {"text", "json", "html", "asserts", NULL};
+static const char *const sort_key_names[] = {"name", "size", "padding", "deep", "savings", NULL};
+static const char *const color_names[] = {"auto", "always", "never", NULL};
 
 // Which commands each format serves.
-static const unsigned format_commands[] = {[FORMAT_TEXT] = FOR_ALL, [FORMAT_JSON] = FOR_ALL};
+static const unsigned format_commands[] = {[FORMAT_TEXT] = FOR_ALL,
+                                           [FORMAT_JSON] = FOR_ALL,
+                                           [FORMAT_HTML] = FOR_SHOW,
+                                           [FORMAT_ASSERTS] = FOR_SHOW};
 
 // clang-format off
 #define FLAG(field) VALUE_FLAG, offsetof(struct options, field), 0, 0, NULL
@@ -53,6 +58,16 @@ static const struct option_spec specs[] = {
     {"no-system",  0,   FOR_READERS, FLAG(query.skips_system)},
     {"first",      0,   FOR_READERS, FLAG(query.stops_at_first)},
 
+    {"long",       'l', FOR_SHOW,    FLAG(is_long)},
+    {"expand",     'E', FOR_SHOW,    FLAG(expands)},
+    {"at",         0,   FOR_SHOW,    NUMBER(offset, 0, LARGEST_TYPE_SIZE)},
+    {"summary",    0,   FOR_SHOW,    FLAG(shows_summary)},
+    {"sort",       0,   FOR_SHOW,    CHOICE(sort_key, sort_key_names)},
+    {"top",        0,   FOR_SHOW,    NUMBER(top, 1, UINT32_MAX)},
+    {"reorder",    0,   FOR_SHOW,    FLAG(reorders)},
+    {"conflicts",  0,   FOR_SHOW,    FLAG(shows_conflicts)},
+    {"cacheline",  0,   FOR_SHOW,    NUMBER(cache_line, 1, 1 << 20)},
+    {"color",      0,   FOR_ALL,     CHOICE(color, color_names)},
     {"generated",  0,   FOR_SHOW,    FLAG(shows_generated)},
     {"no-vtables", 0,   FOR_SHOW,    FLAG(hides_vftables)},
     {"hex",        0,   FOR_SHOW,    FLAG(is_hex)},
@@ -209,6 +224,14 @@ static void add_operand(struct options *options, const char *word)
     VECTOR_PUSH(&options->inputs, word);
 }
 
+static bool was_given(const struct parser *parser, const char *name)
+{
+    ARRAY_EACH (spec, specs, ARRAY_LENGTH(specs))
+        if (strings_equal(spec->name, name))
+            return parser->was_given[spec - specs];
+    return false;
+}
+
 static struct error *check_combination(const struct parser *parser)
 {
     const struct options *options = parser->options;
@@ -221,6 +244,14 @@ static struct error *check_combination(const struct parser *parser)
     if (!(format_commands[options->format] & 1U << options->command))
         return with_help(error_new(ERROR_INPUT, "--format %s does not apply to '%s'",
                                    format_names[options->format], command));
+    if (options->has_offset && (options->shows_summary || options->format > FORMAT_JSON))
+        return with_help(error_new(
+            ERROR_INPUT, "--at goes only with --format text or json, and not with --summary"));
+    if (options->shows_conflicts && options->query.stops_at_first)
+        return error_new(ERROR_INPUT,
+                         "--conflicts needs every definition, so it cannot go with --first");
+    if (options->cache_line && !is_power_of_two(options->cache_line))
+        return error_new(ERROR_INPUT, "--cacheline takes a power of two");
     if (options->inputs.count == 0)
         return error_with_cure(
             error_new(ERROR_INPUT, "no input file"),
@@ -248,5 +279,7 @@ struct error *options_parse(int count, char **arguments, struct options *options
     }
     while (parser.next < parser.end)
         VECTOR_PUSH(&options->inputs, *parser.next++);
+    options->has_offset = was_given(&parser, "at");
+    options->has_sort_key = was_given(&parser, "sort");
     return options->wants_help || options->wants_version ? NULL : check_combination(&parser);
 }

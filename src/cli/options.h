@@ -3,6 +3,7 @@
 #pragma once
 
 #include "program/program.h"
+#include "snapshot/ranking.h"
 
 enum command {
     COMMAND_SHOW,
@@ -13,6 +14,14 @@ enum command {
 enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
+    FORMAT_HTML,
+    FORMAT_ASSERTS,
+};
+
+enum color {
+    COLOR_AUTO,
+    COLOR_ALWAYS,
+    COLOR_NEVER,
 };
 
 struct options {
@@ -28,7 +37,12 @@ struct options {
     bool walks;
     bool hides_vftables;
     bool shows_generated;
-    bool is_hex;
+    bool is_hex, is_long, expands, reorders, shows_summary, shows_conflicts;
+    bool has_offset, has_sort_key;
+    uint64_t offset;
+    enum sort_key sort_key;
+    uint64_t top, cache_line; // 0 if not given
+    enum color color;
 
     bool wants_help, wants_version;
 };

@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 void run_raise(struct run *run, enum exit_code code)
 {
@@ -84,4 +85,20 @@ struct program *run_open_program(struct run *run, const char *const *inputs, siz
     VECTOR_EACH (path, &options->extra_inputs)
         program_add_input(program, *path, true);
     return program;
+}
+
+struct page run_page(struct run *run)
+{
+    const struct options *options = &run->options;
+    const char *no_color = getenv("NO_COLOR");
+    bool suits_color = isatty(run->output.descriptor) && !(no_color && *no_color) &&
+                       !strings_equal(getenv("TERM"), "dumb");
+
+    return (struct page){
+        .out = &run->output.text,
+        .is_hex = options->is_hex,
+        .is_long = options->is_long,
+        .has_color =
+            options->color == COLOR_ALWAYS || (options->color == COLOR_AUTO && suits_color),
+    };
 }

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "render/output.h"
+#include "render/page.h"
 
 enum exit_code {
     EXIT_FINE = 0,
@@ -28,6 +29,9 @@ void run_drain(struct run *run, struct program *program);
 
 // With the given inputs and those of --types-from added.
 struct program *run_open_program(struct run *run, const char *const *inputs, size_t count);
+
+// A page that writes into the output, as the options say.
+struct page run_page(struct run *run);
 
 void print_note(const char *format, ...) PRINTF_LIKE(1);
 

@@ -1,8 +1,25 @@
 // `layoutdump SELECT [VIEW] FILE...`
 #include "cli/run.h"
 
+#include "render/advice.h"
+#include "render/asserts.h"
 #include "render/diagram.h"
+#include "render/html.h"
 #include "snapshot/write.h"
+
+#include <inttypes.h>
+
+struct show {
+    struct run *run;
+    const struct options *options;
+    struct program *program;
+    selection chosen;
+    ranking ranked; // all the types, in the order to show them
+    size_t shown;
+    struct page page;
+    struct json json;
+    size_t path_count;
+};
 
 static void note_conflicts(const selection *chosen)
 {
@@ -12,33 +29,153 @@ static void note_conflicts(const selection *chosen)
                        (*selected)->layout_count);
 }
 
-static void print_types(struct run *run, struct program *program, const selection *chosen)
+static void keep_conflicts(selection *chosen)
 {
-    const struct options *options = &run->options;
-    bool is_json = options->format == FORMAT_JSON;
-    struct page page = {.out = &run->output.text, .is_hex = options->is_hex};
-    struct json json = {.out = &run->output.text};
-    struct wishes wishes = {
-        .types = is_json,
-        .deep_padding = is_json,
-        .vftables = !options->hides_vftables,
-        .generated = options->shows_generated,
-    };
+    size_t kept = 0;
 
-    if (is_json)
-        snapshot_begin(&json);
-    for (size_t i = 0; i < chosen->count && output_flush(&run->output); i++) {
+    VECTOR_EACH (selected, chosen)
+        if ((*selected)->layout_count > 1)
+            chosen->items[kept++] = *selected;
+    if (kept == 0)
+        print_note("no name has more than one layout, among %zu type%s", chosen->count,
+                   plural(chosen->count));
+    chosen->count = kept;
+}
+
+// Without --summary, --sort or --top the order is the selection's, and nothing need be measured.
+static void rank_types(struct show *show)
+{
+    const struct options *options = show->options;
+    bool is_ranked = options->shows_summary || options->has_sort_key || options->top;
+    enum sort_key key = options->has_sort_key ? options->sort_key : SORT_PADDING;
+    struct wishes wishes = {.deep_padding = options->shows_summary || key == SORT_DEEP,
+                            .savings = options->shows_summary || key == SORT_SAVINGS};
+
+    for (size_t i = 0; i < show->chosen.count; i++) {
         SCOPED(arena_free) struct arena arena = {0};
-        const struct report *report = program_report(program, chosen->items[i], &wishes, &arena);
+        const struct report *report =
+            is_ranked ? program_report(show->program, show->chosen.items[i], &wishes, &arena)
+                      : NULL;
 
-        if (report && is_json)
-            snapshot_write_type(&json, report);
-        else if (report)
-            draw_type(&page, report);
+        if (report)
+            ranking_add(&show->ranked, report, i);
+        else if (!is_ranked)
+            VECTOR_PUSH(&show->ranked, (struct ranked){.index = i});
     }
-    if (is_json)
-        snapshot_end(&json);
-    run_check(run, output_commit(&run->output));
+    if (is_ranked)
+        ranking_sort(&show->ranked, key);
+    show->shown = options->top ? MIN(options->top, show->ranked.count) : show->ranked.count;
+}
+
+static struct wishes wishes_for(const struct options *options)
+{
+    bool is_html = options->format == FORMAT_HTML;
+    bool is_document = is_html || options->format == FORMAT_JSON;
+
+    return (struct wishes){
+        .types = is_document || options->is_long,
+        .details = is_html || options->is_long,
+        .deep_padding = is_document || options->is_long,
+        .vftables = !options->hides_vftables && options->format != FORMAT_ASSERTS &&
+                    (is_document || !options->has_offset),
+        .generated = options->shows_generated,
+        .expanded = options->expands && !is_html,
+        .parts = is_html,
+        .savings = options->shows_summary,
+        .order = is_html || options->reorders,
+        .has_offset = options->has_offset,
+        .offset = options->offset,
+        .cache_line = options->cache_line,
+    };
+}
+
+static void print_type(struct show *show, const struct report *report)
+{
+    struct text *out = &show->run->output.text;
+    size_t start = out->length;
+
+    show->path_count += report->path_count;
+    if (show->options->format == FORMAT_ASSERTS) {
+        asserts_add_type(&show->page, report);
+    } else if (show->options->format != FORMAT_TEXT) {
+        snapshot_write_type(&show->json, report);
+    } else if (show->options->has_offset) {
+        draw_member_paths(&show->page, report);
+    } else {
+        draw_type(&show->page, report);
+        if (show->options->reorders)
+            draw_reordering(&show->page, report);
+    }
+    if (show->options->format == FORMAT_HTML)
+        html_protect(out, start);
+}
+
+static void print_types(struct show *show)
+{
+    struct wishes wishes = wishes_for(show->options);
+
+    for (size_t i = 0; i < show->shown && output_flush(&show->run->output); i++) {
+        SCOPED(arena_free) struct arena arena = {0};
+        const struct report *report = program_report(
+            show->program, show->chosen.items[show->ranked.items[i].index], &wishes, &arena);
+
+        if (report)
+            print_type(show, report);
+    }
+}
+
+// Describing a part can add more parts, so the count is asked for each time.
+static void print_parts(struct show *show)
+{
+    struct output *output = &show->run->output;
+    struct wishes wishes = wishes_for(show->options);
+
+    json_begin_list(&show->json, "parts");
+    for (size_t i = 0; i < show->program->parts.count && output_flush(output); i++) {
+        SCOPED(arena_free) struct arena arena = {0};
+        size_t start = output->text.length;
+        struct report part = program_report_part(show->program, i, &wishes, &arena);
+
+        snapshot_write_rows(&show->json, NULL, part.rows, part.row_count);
+        html_protect(&output->text, start);
+    }
+    json_end_list(&show->json);
+}
+
+static void print_document(struct show *show)
+{
+    snapshot_begin(&show->json);
+    print_types(show);
+    json_end_list(&show->json);
+    if (show->options->shows_summary)
+        snapshot_write_totals(&show->json, &show->ranked);
+    if (show->options->format == FORMAT_HTML)
+        print_parts(show);
+    snapshot_end(&show->json);
+}
+
+static void print_all(struct show *show)
+{
+    switch (show->options->format) {
+    case FORMAT_JSON:
+        print_document(show);
+        break;
+    case FORMAT_HTML:
+        html_begin(show->page.out);
+        print_document(show);
+        html_end(show->page.out);
+        break;
+    case FORMAT_ASSERTS:
+        asserts_begin(&show->page);
+        print_types(show);
+        asserts_end(&show->page);
+        break;
+    default:
+        if (show->options->shows_summary)
+            draw_summary(&show->page, &show->ranked, show->shown);
+        else
+            print_types(show);
+    }
 }
 
 void command_show(struct run *run)
@@ -46,14 +183,31 @@ void command_show(struct run *run)
     const struct options *options = &run->options;
     AUTO(program_free)
     struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
-    AUTO(free) selection chosen = {0};
+    struct show show = {.run = run,
+                        .options = options,
+                        .program = program,
+                        .page = run_page(run),
+                        .json = {.out = &run->output.text}};
 
-    program_select(program, &options->query, &chosen);
-    if (chosen.count)
-        print_types(run, program, &chosen);
+    program_select(program, &options->query, &show.chosen);
+    if (show.chosen.count) {
+        if (options->shows_conflicts)
+            keep_conflicts(&show.chosen);
+        rank_types(&show);
+        print_all(&show);
+        run_check(run, output_commit(&run->output));
+    }
+    if (options->has_offset && show.shown && !show.path_count && !run->output.failure)
+        run_check(run,
+                  error_new(ERROR_NOTHING, "offset %" PRIu64 " lies past the end of %s",
+                            options->offset,
+                            show.shown == 1 ? show.chosen.items[show.ranked.items[0].index]->name
+                                            : "every selected type"));
     if (!run->output.failure) {
-        note_conflicts(&chosen);
+        note_conflicts(&show.chosen);
         program_explain_unknowns(program);
     }
     run_drain(run, program);
+    VECTOR_FREE(&show.chosen);
+    VECTOR_FREE(&show.ranked);
 }

@@ -64,6 +64,16 @@ static uint64_t bit_offset(const struct parts *parts, const struct member *membe
     return 8 * offset + (is_big_endian(parts) ? from_top : 8 * unit - from_top - member->bit_size);
 }
 
+// From DWARF 3 on, what a `class` holds is private unless it says otherwise.
+static bool is_public(const struct die *die, bool is_in_class, struct node node)
+{
+    bool is_usually_private = is_in_class && node.outline->root.unit->sizes.version > 2;
+
+    return die_number(die, NUMBER_ACCESSIBILITY,
+                      is_usually_private ? DW_ACCESS_private : DW_ACCESS_public) ==
+           DW_ACCESS_public;
+}
+
 static bool is_vfptr(const struct die *die)
 {
     return (die->flags & DIE_ARTIFICIAL) && die->name &&
@@ -75,10 +85,6 @@ static bool decode_member(struct decoder *decoder, struct node node, struct part
 {
     const struct die *die = &parts->die;
     const struct type *type = decode_type_of(decoder, node, REACH_VALUE);
-    uint64_t usual_access =
-        parts->record.kind == RECORD_CLASS && node.outline->root.unit->sizes.version > 2
-            ? DW_ACCESS_private
-            : DW_ACCESS_public;
 
     if (!type || !node_read(decoder, node, &parts->die))
         return false;
@@ -95,7 +101,7 @@ static bool decode_member(struct decoder *decoder, struct node node, struct part
         .stated_align = die_alignment(die),
         .is_vfptr = is_vfptr(die),
         .is_artificial = die->flags & DIE_ARTIFICIAL,
-        .is_public = die_number(die, NUMBER_ACCESSIBILITY, usual_access) == DW_ACCESS_public,
+        .is_public = is_public(die, parts->record.kind == RECORD_CLASS, node),
     };
     member->bit_offset = bit_offset(parts, member);
     if (member->bit_size > UINT32_MAX ||
@@ -307,6 +313,22 @@ static void set_position(struct decoder *decoder, struct node node, struct parts
     record->file = record->file ? record->file : record->path;
 }
 
+static bool note_if_hidden(struct decoder *decoder, struct node node, struct parts *parts)
+{
+    for (; node_entry(node)->parent && !parts->record.is_hidden;
+         node.index = node_entry(node)->parent) {
+        unsigned scope = outline_entry(node.outline, node_entry(node)->parent)->tag;
+
+        parts->record.is_hidden = scope == DW_TAG_subprogram;
+        if (!tag_is_record(scope))
+            continue;
+        if (!node_read(decoder, node, &parts->die))
+            return false;
+        parts->record.is_hidden = !is_public(&parts->die, scope == DW_TAG_class_type, node);
+    }
+    return true;
+}
+
 static bool read_heading(struct decoder *decoder, struct node node, const struct type *mention,
                          struct parts *parts)
 {
@@ -325,7 +347,8 @@ static bool read_heading(struct decoder *decoder, struct node node, const struct
         .toolchain = mention->toolchain,
     };
     set_position(decoder, node, parts);
-    return note_default_arguments(decoder, node, mention->name);
+    return note_if_hidden(decoder, node, parts) &&
+           note_default_arguments(decoder, node, mention->name);
 }
 
 const struct record *decode_record(struct decoder *decoder, struct node node,

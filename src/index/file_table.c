@@ -54,11 +54,13 @@ static void read_described_list(struct file_table *table, struct header *header,
     struct cursor *cursor = &header->cursor;
     struct {
         uint64_t content, form;
-    } fields[MOST_FIELDS];
+    } fields[MOST_FIELDS] = {0};
     unsigned field_count = cursor_u8(cursor);
 
-    if (field_count > MOST_FIELDS)
+    if (field_count > MOST_FIELDS) {
         cursor_fail(cursor);
+        return;
+    }
     for (unsigned i = 0; i < field_count && !cursor->failed; i++) {
         fields[i].content = cursor_uleb(cursor);
         fields[i].form = cursor_uleb(cursor);

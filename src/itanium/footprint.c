@@ -22,6 +22,12 @@ struct lister {
 
 static const ending_list *endings_of(struct lister *lister, const struct shape *shape);
 
+static void lister_free(struct lister *lister)
+{
+    map_free(&lister->endings_by_shape);
+    arena_free(&lister->arena);
+}
+
 static void add_ending(ending_list *list, struct ending ending)
 {
     VECTOR_EACH (known, list)
@@ -122,7 +128,7 @@ static void follow_with_member(struct lister *lister, ending_list *endings,
     replace(endings, &after);
 }
 
-static void follow_parts(struct lister *lister, const struct shape *shape, ending_list *endings)
+static void follow_bases(struct lister *lister, const struct shape *shape, ending_list *endings)
 {
     const struct record *record = shape->record;
     uint64_t start = shape->primary_is_virtual    ? shape->primary->data_end
@@ -135,7 +141,12 @@ static void follow_parts(struct lister *lister, const struct shape *shape, endin
             if (!record->bases[i].is_virtual &&
                 (shape->bases[i].shape != shape->primary) == is_later)
                 follow_with_base(lister, endings, record->bases[i].offset, shape->bases[i].shape);
-    ARRAY_EACH (member, record->members, record->member_count)
+}
+
+static void follow_parts(struct lister *lister, const struct shape *shape, ending_list *endings)
+{
+    follow_bases(lister, shape, endings);
+    ARRAY_EACH (member, shape->record->members, shape->record->member_count)
         if (!member->is_vfptr)
             follow_with_member(lister, endings, shape, member);
 }
@@ -186,7 +197,7 @@ static void add_footprints(const struct shape *shape, const ending_list *endings
 void list_footprints(struct shapes *shapes, const struct shape *shape, bool suspects_packing,
                      footprint_list *footprints)
 {
-    struct lister lister = {.shapes = shapes};
+    SCOPED(lister_free) struct lister lister = {.shapes = shapes};
     const ending_list *endings = endings_of(&lister, shape);
     uint64_t stated = shape->record->stated_align;
 
@@ -201,6 +212,16 @@ void list_footprints(struct shapes *shapes, const struct shape *shape, bool susp
                 align_larger(aligns, shape->virtual_base_count ? align_range(1, stated) : stated);
         add_footprints(shape, endings, aligns, pack, footprints);
     }
-    map_free(&lister.endings_by_shape);
-    arena_free(&lister.arena);
+}
+
+void list_base_footprints(struct shapes *shapes, const struct shape *shape,
+                          footprint_list *footprints)
+{
+    SCOPED(lister_free) struct lister lister = {.shapes = shapes};
+    AUTO(free) ending_list endings = {0};
+
+    follow_bases(&lister, shape, &endings);
+    VECTOR_EACH (ending, &endings)
+        VECTOR_PUSH(footprints,
+                    (struct footprint){.data_size = ending->data_size, .size = ending->size});
 }

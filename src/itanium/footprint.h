@@ -22,3 +22,8 @@ typedef VECTOR(struct footprint) footprint_list;
 // that is packed without showing it.
 void list_footprints(struct shapes *shapes, const struct shape *shape, bool suspects_packing,
                      footprint_list *footprints);
+
+// The same for the vfptr and the non-virtual bases alone, with only the two sizes set. No base may
+// be opaque.
+void list_base_footprints(struct shapes *shapes, const struct shape *shape,
+                          footprint_list *footprints);

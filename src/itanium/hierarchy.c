@@ -156,13 +156,15 @@ bool subobject_lost_primary(const struct hierarchy *hierarchy, const struct subo
 
 bool subobject_contains(const struct subobject *outer, const struct subobject *inner)
 {
-    for (const struct subobject *step = inner; step; step = step->parent)
-        if (step == outer)
+    const struct subobject *root = inner->root;
+
+    for (; inner; inner = inner->parent)
+        if (inner == outer)
             return true;
-    if (!inner->root->is_virtual || !outer->shape)
+    if (!root->is_virtual || !outer->shape)
         return false;
     ARRAY_EACH (base, outer->shape->virtual_bases, outer->shape->virtual_base_count)
-        if (base->type->name == inner->root->name)
+        if (base->type->name == root->name)
             return true;
     return false;
 }

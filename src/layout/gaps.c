@@ -129,6 +129,12 @@ static bool goes_before(struct bit_span gap, const struct row *row)
     return row->kind == ROW_VIRTUAL_BASE || row->kind == ROW_VARIANT || gap.start / 8 < row->offset;
 }
 
+static struct row padding_row(struct bit_span gap)
+{
+    return (struct row){
+        .kind = ROW_PADDING, .offset = gap.start / 8, .size = (gap.end - gap.start) / 8};
+}
+
 static void take_gaps(struct survey *survey, struct row **rows, size_t *count,
                       struct bit_span range)
 {
@@ -144,16 +150,15 @@ static void take_gaps(struct survey *survey, struct row **rows, size_t *count,
         return;
 
     struct row *merged = ARENA_ARRAY(survey->arena, struct row, *count + mine.count);
-    size_t old = 0;
+    size_t placed = 0;
     size_t total = 0;
-    VECTOR_EACH (gap, &mine) {
-        while (old < *count && !goes_before(*gap, &(*rows)[old]))
-            merged[total++] = (*rows)[old++];
-        merged[total++] = (struct row){
-            .kind = ROW_PADDING, .offset = gap->start / 8, .size = (gap->end - gap->start) / 8};
+    ARRAY_EACH (row, *rows, *count) {
+        while (placed < mine.count && goes_before(mine.items[placed], row))
+            merged[total++] = padding_row(mine.items[placed++]);
+        merged[total++] = *row;
     }
-    while (old < *count)
-        merged[total++] = (*rows)[old++];
+    while (placed < mine.count)
+        merged[total++] = padding_row(mine.items[placed++]);
     *rows = merged;
     *count = total;
 }

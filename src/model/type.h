@@ -149,6 +149,7 @@ struct record {
 
     bool has_user_constructor; // or destructor: one that certainly has a body
     bool is_variant;           // of an enum, and so no type by itself
+    bool is_hidden;            // in a function, or not public in its class
     const struct toolchain *toolchain;
     uint64_t identity;
 };

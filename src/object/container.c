@@ -91,11 +91,14 @@ static void visit_thin_member(struct visit *visit, const struct file *archive, c
     AUTO(free) char *directory = path_dirname(archive->path);
     AUTO(free) char *path = path_join(directory, member);
     AUTO(file_release) struct file *file = NULL;
-    struct error *error =
-        file_exists(path)
-            ? file_open(path, &file)
-            : error_with_cure(error_new(ERROR_INPUT, "%s is missing", path),
-                              "a thin archive only names its members; keep them beside it");
+    if (!file_exists(path)) {
+        report(visit, name,
+               error_with_cure(error_new(ERROR_INPUT, "%s is missing", path),
+                               "a thin archive only names its members; keep them beside it"));
+        return;
+    }
+
+    struct error *error = file_open(path, &file);
 
     // `ar` flattens archives that are added to a thin one, so one that names an archive is a loop.
     if (!error && archive_recognize(file->bytes))
@@ -268,7 +271,7 @@ static struct error *visit_list(struct visit *visit, const char *path)
     // `find -print0` ends each path with a NUL.
     for (uint64_t i = bytes_start_with(file->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
          i < file->bytes.size; i++)
-        text_add_char(&list, file->bytes.data[i] ? (char)file->bytes.data[i] : '\n');
+        text_add_char(&list, (char)(file->bytes.data[i] ? file->bytes.data[i] : '\n'));
     text_add_char(&list, '\n');
 
     char *rest = NULL;

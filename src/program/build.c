@@ -192,7 +192,7 @@ bool build_load(struct build *build, const struct locate_options *options, unsig
     if (!build->debug_search && !image_has_dwarf(binary, FLAVOR_PLAIN) &&
         !image_has_dwarf(binary, FLAVOR_SPLIT) && !image_has_dwarf(binary, FLAVOR_EARLY_LTO))
         build->debug_search = locate_debug_file(binary, options);
-    if (!build_debug_image(build)) {
+    if (build->debug_search && !build->debug_search->found) {
         report_no_dwarf(build, problems);
         build->is_broken = true;
         return false;

@@ -3,16 +3,21 @@
 
 #include "layout/deep_padding.h"
 #include "model/type_text.h"
+#include "program/advice.h"
 #include "program/doubts.h"
 #include "program/generated.h"
 #include "program/vtable_choice.h"
+
+enum {
+    MOST_EXPANDED_ROWS = 1000000,
+};
 
 struct describer {
     struct program *program;
     const struct wishes *wishes;
     struct arena *arena;
-    const struct layout *layout;
     struct text scratch;
+    size_t row_count;
 };
 
 static const char *keep_scratch(struct describer *describer)
@@ -40,7 +45,9 @@ static void describe_member(struct describer *describer, const struct row *row,
     const struct type *bare = type_bare(type);
     const struct type *inner = type_innermost(type);
 
-    out->bit_offset = row->bit_offset;
+    out->is_addressable = row->member->is_public && !row->member->bit_size &&
+                          !row->member->is_artificial && bare->kind != TYPE_REFERENCE &&
+                          bare->kind != TYPE_RVALUE_REFERENCE;
     out->bit_size = row->member->bit_size;
     out->is_opaque =
         inner->kind == TYPE_RECORD && !shape_of_type(&describer->program->catalog.shapes, inner);
@@ -56,34 +63,124 @@ static void describe_member(struct describer *describer, const struct row *row,
         out->canonical_type = NULL;
 }
 
-static struct report_row *describe_rows(struct describer *describer, const struct row *rows,
-                                        size_t count)
-{
-    struct report_row *described = ARENA_ARRAY(describer->arena, struct report_row, count);
+// Rows of `layout`, which lies at `start` in the reported type.
+struct box {
+    const struct layout *layout;
+    const struct shape *owner;
+    uint64_t start;
+};
 
+static uint64_t shifted(uint64_t value, uint64_t by)
+{
+    return value == UNKNOWN ? UNKNOWN : value + by;
+}
+
+static void describe_rows(struct describer *describer, struct box box, const struct row *rows,
+                          size_t count, struct report_row *parent);
+
+static size_t part_number(struct program *program, const struct shape *shape)
+{
+    const size_t *known = map_get(&program->part_numbers, shape->signature);
+
+    if (known)
+        return *known;
+    VECTOR_PUSH(&program->parts, shape);
+    map_put(&program->part_numbers, shape->signature,
+            arena_copy(&program->arena, &program->parts.count, sizeof(size_t)));
+    return program->parts.count;
+}
+
+static void open_member(struct describer *describer, const struct shape *shape,
+                        struct report_row *out)
+{
+    if (describer->wishes->parts)
+        out->part = part_number(describer->program, shape);
+    if (!describer->wishes->expanded || out->offset == UNKNOWN ||
+        describer->row_count > MOST_EXPANDED_ROWS)
+        return;
+
+    const struct layout *inner =
+        layout_of_part(&describer->program->layouts, shape, describer->arena);
+    if (inner)
+        describe_rows(describer, (struct box){inner, shape, out->offset}, inner->rows,
+                      inner->row_count, out);
+}
+
+static void add_details(struct describer *describer, struct box box, const struct row *row,
+                        const struct row *next, struct report_row *out)
+{
+    if (row->kind == ROW_PADDING)
+        out->is_requested =
+            gap_was_requested(&describer->program->catalog.shapes, row, next, box.owner);
+    if (row->kind != ROW_MEMBER)
+        return;
+    out->is_synchronizer = row->name && is_synchronization_type(row->member->type);
+    text_add_readable(&describer->scratch, &describer->program->store, out->type);
+    out->readable_type = keep_scratch(describer);
+    if (strings_equal(out->readable_type, out->type))
+        out->readable_type = NULL;
+}
+
+static void describe_rows(struct describer *describer, struct box box, const struct row *rows,
+                          size_t count, struct report_row *parent)
+{
+    parent->rows = count ? ARENA_ARRAY(describer->arena, struct report_row, count) : NULL;
+    parent->row_count = count;
+    describer->row_count += count;
     for (size_t i = 0; i < count; i++) {
         const struct row *row = &rows[i];
-        struct report_row *out = &described[i];
+        struct report_row *out = &parent->rows[i];
 
         *out = (struct report_row){
             .kind = row->kind,
             .basis = row->basis,
             .name = row->name,
-            .offset = row->offset,
+            .offset = shifted(row->offset, box.start),
+            .bit_offset = shifted(row->bit_offset, 8 * box.start),
             .size = row->size,
             .is_opaque = row->kind >= ROW_BASE && !row->shape,
             .has_value = row->variant && row->variant->has_value,
             .value = row->variant ? row->variant->value : 0,
-            .rows = row->row_count ? describe_rows(describer, row->rows, row->row_count) : NULL,
-            .row_count = row->row_count,
         };
         if (row->kind == ROW_MEMBER)
             describe_member(describer, row, out);
         else if (row->kind == ROW_VIRTUAL_BASE)
             out->vtable_offset =
-                hierarchy_virtual_base(&describer->layout->hierarchy, row->name)->vtable_offset;
+                hierarchy_virtual_base(&box.layout->hierarchy, row->name)->vtable_offset;
+        if (describer->wishes->details)
+            add_details(describer, box, row, i + 1 < count ? row + 1 : NULL, out);
+        if (row_is_box(row))
+            describe_rows(describer, (struct box){box.layout, row->shape, box.start}, row->rows,
+                          row->row_count, out);
+        else if (row->shape)
+            open_member(describer, row->shape, out);
     }
-    return described;
+}
+
+static void describe_layout(struct describer *describer, const struct layout *layout,
+                            struct report *report)
+{
+    struct report_row whole = {0};
+
+    describe_rows(describer, (struct box){layout, layout->shape, 0}, layout->rows,
+                  layout->row_count, &whole);
+    report->rows = whole.rows;
+    report->row_count = whole.row_count;
+    report->padding = layout->padding;
+}
+
+struct report program_report_part(struct program *program, size_t index,
+                                  const struct wishes *wishes, struct arena *arena)
+{
+    const struct layout *layout =
+        layout_of_part(&program->layouts, program->parts.items[index], arena);
+    struct describer describer = {.program = program, .wishes = wishes, .arena = arena};
+    struct report report = {0};
+
+    if (layout)
+        describe_layout(&describer, layout, &report);
+    text_free(&describer.scratch);
+    return report;
 }
 
 static struct report_slot describe_slot(struct describer *describer, const struct vtable_slot *slot)
@@ -216,6 +313,7 @@ static struct report *describe_heading(struct program *program, const struct sel
         .input = program_build(program, build)->binary->name,
         .unit = selected->vtable ? NULL : selected->definition->first_unit,
         .deep_padding = {UNKNOWN, UNKNOWN},
+        .source_name = name_in_source(selected, arena),
     };
     return report;
 }
@@ -239,14 +337,24 @@ struct report *program_report(struct program *program, const struct selected *se
         return NULL;
     }
 
-    struct describer describer = {program, wishes, arena, layout, {0}};
+    struct describer describer = {.program = program, .wishes = wishes, .arena = arena};
     report->has_vftables = wishes->vftables;
     report->may_hide_vftables = shape->has_opaque_base && !shape->is_dynamic;
     if (wishes->vftables && shape->is_dynamic)
         describe_vftables(&describer, layout, choice, report);
-    report->padding = layout->padding;
-    report->rows = describe_rows(&describer, layout->rows, layout->row_count);
-    report->row_count = layout->row_count;
+    describe_layout(&describer, layout, report);
+    if (describer.row_count > MOST_EXPANDED_ROWS && wishes->expanded)
+        problems_add_note(&program->problems,
+                          error_new(ERROR_NOTHING, "%s: members are left closed after %d rows",
+                                    report->name, MOST_EXPANDED_ROWS));
+    if (wishes->details)
+        report->cache_line = wishes->cache_line
+                                 ? wishes->cache_line
+                                 : target_cache_line(&shape->record->toolchain->target);
+    if (wishes->savings || wishes->order)
+        describe_reordering(program, layout, wishes->order, report, arena);
+    if (wishes->has_offset)
+        describe_offset(program, layout, wishes->offset, report, arena);
     if (wishes->deep_padding)
         report->deep_padding = layout_deep_padding(&program->layouts, layout);
     if (wishes->generated)

@@ -35,6 +35,8 @@ void program_free(struct program *program)
     VECTOR_EACH (group, &program->groups)
         VECTOR_FREE(&(*group)->aliases);
     VECTOR_FREE(&program->groups);
+    VECTOR_FREE(&program->parts);
+    map_free(&program->part_numbers);
     class_symbols_free(&program->vtable_symbols);
     class_symbols_free(&program->all_symbols);
     doubt_log_free(program->doubts);

@@ -34,7 +34,15 @@ typedef VECTOR(struct selected *) selection;
 // What a report should hold beyond its rows, each of which takes time.
 struct wishes {
     bool types;
+    bool details; // readable types, locks, requested gaps and the cache line
     bool deep_padding;
+    bool expanded; // members of class type hold their class's rows
+    bool parts;    // ... or refer to them; see program_report_part
+    bool savings;
+    bool order; // the savings, and the order that gives them
+    bool has_offset;
+    uint64_t offset;
+    uint64_t cache_line; // 0 for the target's
     bool vftables;
     bool generated; // the program must have been made with `wants_implicit_methods`
 };
@@ -54,6 +62,8 @@ struct program {
     struct class_symbols vtable_symbols, all_symbols;
     bool knows_vtable_symbols, knows_all_symbols;
     struct doubt_log *doubts;
+    VECTOR(const struct shape *) parts;
+    struct map part_numbers;
 };
 
 struct program *program_new(const struct program_options *options);
@@ -69,6 +79,10 @@ void program_select(struct program *program, const struct query *query, selectio
 // NULL, with a problem noted, if the type cannot be laid out. The report lives in `arena`.
 struct report *program_report(struct program *program, const struct selected *selected,
                               const struct wishes *wishes, struct arena *arena);
+
+// The rows of a class that some reported member has as its type. Only the rows are set.
+struct report program_report_part(struct program *program, size_t index,
+                                  const struct wishes *wishes, struct arena *arena);
 
 // Turns what the reports left unknown into notes, with each cure given once.
 void program_explain_unknowns(struct program *program);

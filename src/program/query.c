@@ -188,7 +188,8 @@ static bool is_standard_go_package(const char *name)
     AUTO(free) char *word = xasprintf(" %.*s ", (int)length, name);
 
     // What has no package, such as `string` or `[]int`, is the compiler's.
-    return strstr(packages, word) || starts_with(name, "noalg.") || starts_with(name, "map.") || name[length] == '\0' || strcspn(name, "<[ ") < length;
+    return strstr(packages, word) || starts_with(name, "noalg.") || starts_with(name, "map.") ||
+           name[length] == '\0' || strcspn(name, "<[ ") < length;
 }
 
 // Rust and Go give their types no file, so those are told by name.

@@ -1,24 +1,19 @@
 #include "render/diagram.h"
 
-#include <inttypes.h>
+#include "render/long_view.h"
 
-static void add_bars(struct page *page, unsigned level)
-{
-    page_add(page, "\t");
-    for (unsigned i = 0; i < level; i++)
-        page_add(page, "| ");
-}
+#include <inttypes.h>
 
 static void begin_row(struct page *page, uint64_t offset, const char *mark, unsigned level)
 {
     page_add_number(page, offset, 2);
     page_add(page, mark);
-    add_bars(page, level);
+    page_add_bars(page, level);
 }
 
 static void draw_edge(struct page *page, unsigned level)
 {
-    add_bars(page, level);
+    page_add_bars(page, level);
     page_add(page, "+---\n");
 }
 
@@ -50,16 +45,17 @@ static void draw_member(struct page *page, const struct report_row *row, unsigne
                     row->bit_offset - 8 * unit, row->bit_size);
     else if (row->size == UNKNOWN)
         page_add(page, " (size=?)");
-    page_add(page, "\n");
 }
 
-static void draw_rows(struct page *page, const struct report_row *rows, size_t count,
-                      unsigned level);
+// `view` is NULL without --long.
+static void draw_rows(struct page *page, struct long_view *view, const struct report_row *rows,
+                      size_t count, unsigned level);
 
-static void draw_box(struct page *page, const struct report_row *row, unsigned level)
+static void draw_box(struct page *page, struct long_view *view, const struct report_row *row,
+                     unsigned level)
 {
     if (row->kind == ROW_VIRTUAL_BASE)
-        add_bars(page, level);
+        page_add_bars(page, level);
     else
         begin_row(page, row->offset, "", level);
     page_add(page, row->kind == ROW_BASE      ? "+--- (base class "
@@ -73,30 +69,55 @@ static void draw_box(struct page *page, const struct report_row *row, unsigned l
         begin_row(page, row->offset, "", level + 1);
         page_add(page, "<opaque> (size=?)\n");
     }
-    draw_rows(page, row->rows, row->row_count, level + 1);
+    draw_rows(page, view, row->rows, row->row_count, level + 1);
     draw_edge(page, level);
 }
 
-static void draw_rows(struct page *page, const struct report_row *rows, size_t count,
+static void draw_padding(struct page *page, const struct report_row *row, unsigned level)
+{
+    page_add(page, "  ");
+    page_add_bars(page, level);
+    page_set_style(page, STYLE_PADDING);
+    page_add(page, "<alignment member> (size=");
+    page_add_number(page, row->size, 0);
+    page_add(page, ")");
+    page_set_style(page, STYLE_PLAIN);
+}
+
+// An expanded member's rows follow it, one level deeper.
+static void draw_leaf(struct page *page, struct long_view *view, const struct report_row *row,
                       unsigned level)
 {
+    size_t line_start = page->out->length;
+
+    if (row->kind == ROW_PADDING) {
+        draw_padding(page, row, level);
+    } else if (row->kind == ROW_VFPTR) {
+        begin_row(page, row->offset, "", level);
+        page_add(page, "{vfptr}");
+    } else {
+        draw_member(page, row, level);
+    }
+    if (view)
+        long_view_annotate(page, view, row, line_start);
+    page_add(page, "\n");
+    if (view)
+        long_view_mark_unused_bits(page, view, row, level);
+    draw_rows(page, view, row->rows, row->row_count, level + 1);
+}
+
+static void draw_rows(struct page *page, struct long_view *view, const struct report_row *rows,
+                      size_t count, unsigned level)
+{
     ARRAY_EACH (row, rows, count) {
-        if (row->kind == ROW_PADDING) {
-            page_add(page, "  ");
-            add_bars(page, level);
-            page_add(page, "<alignment member> (size=");
-            page_add_number(page, row->size, 0);
-            page_add(page, ")\n");
-        } else if (row->kind == ROW_VFPTR) {
-            begin_row(page, row->offset, "", level);
-            page_add(page, "{vfptr}\n");
-        } else if (row->kind != ROW_MEMBER) {
-            draw_box(page, row, level);
-        } else if (report_row_is_box(row)) {
-            draw_rows(page, row->rows, row->row_count, level);
-        } else {
-            draw_member(page, row, level);
-        }
+        if (view)
+            long_view_mark_line(page, view, row, level);
+        if (!report_row_is_box(row))
+            draw_leaf(page, view, row, level);
+        else if (row->kind == ROW_MEMBER)
+            draw_rows(page, view, row->rows, row->row_count, level);
+        else
+            draw_box(page, view, row, level);
     }
 }
 
@@ -113,9 +134,7 @@ static void draw_origin(struct page *page, const struct report *report)
     }
     if (report->file) {
         page_add(page, ", declared at ");
-        page_add_name(page, report->file);
-        if (report->line)
-            text_printf(page->out, ":%" PRIu32, report->line);
+        page_add_position(page, report);
     }
     page_add(page, "\n");
 }
@@ -144,20 +163,29 @@ static void draw_generated(struct page *page, const struct report *report)
 void draw_type(struct page *page, const struct report *report)
 {
     size_t main_count = 0;
+    SCOPED(long_view_free) struct long_view details = {0};
+    struct long_view *view = page->is_long ? &details : NULL;
 
     while (main_count < report->row_count && report->rows[main_count].kind != ROW_VIRTUAL_BASE)
         main_count++;
     page_begin_block(page);
+    if (view)
+        long_view_begin(view, report);
+    page_set_style(page, STYLE_HEADING);
     page_add(page, "class ");
     page_add_name(page, report->name);
     page_add(page, "\tsize(");
     page_add_number(page, report->size, 0);
-    page_add(page, "):\n");
+    page_add(page, "):");
+    page_set_style(page, STYLE_PLAIN);
+    page_add(page, "\n");
     draw_edge(page, 0);
-    draw_rows(page, report->rows, main_count, 1);
+    draw_rows(page, view, report->rows, main_count, 1);
     draw_edge(page, 0);
     if (main_count < report->row_count)
-        draw_rows(page, report->rows + main_count, report->row_count - main_count, 0);
+        draw_rows(page, view, report->rows + main_count, report->row_count - main_count, 0);
+    if (view)
+        long_view_add_totals(page, view);
 
     if (report->has_vftables)
         draw_vftables(page, report);

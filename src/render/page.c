@@ -32,3 +32,25 @@ void page_add_signed(struct page *page, int64_t number, unsigned width)
     add_magnitude(page, number != UNKNOWN_ADJUSTMENT, number < 0,
                   number < 0 ? 0 - (uint64_t)number : (uint64_t)number, width);
 }
+
+void page_set_style(struct page *page, enum style style)
+{
+    static const char *const codes[] = {"\033[0m", "\033[1m", "\033[33m", "\033[31m", "\033[2m"};
+
+    if (page->has_color)
+        page_add(page, codes[style]);
+}
+
+void page_add_bars(struct page *page, unsigned level)
+{
+    page_add(page, "\t");
+    for (unsigned i = 0; i < level; i++)
+        page_add(page, "| ");
+}
+
+void page_add_position(struct page *page, const struct report *report)
+{
+    page_add_name(page, report->file);
+    if (report->line)
+        text_printf(page->out, ":%" PRIu32, report->line);
+}

@@ -8,7 +8,25 @@ struct page {
     struct text *out;
     bool has_block;
     bool is_hex;
+    bool is_long;
+    bool has_color;
 };
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_HEADING,
+    STYLE_PADDING,
+    STYLE_WARNING,
+    STYLE_FAINT,
+};
+
+void page_set_style(struct page *page, enum style style);
+
+// A tab, and "| " once for each level.
+void page_add_bars(struct page *page, unsigned level);
+
+// "file:line"
+void page_add_position(struct page *page, const struct report *report);
 
 void page_begin_block(struct page *page);
 

@@ -160,3 +160,22 @@ uint64_t element_stride(struct shapes *shapes, const struct type *type)
         type = type_bare(type)->target;
     return type_size(shapes, type);
 }
+
+uint64_t type_plain_align(struct shapes *shapes, const struct type *type)
+{
+    while (type_bare(type)->kind == TYPE_ARRAY)
+        type = type_bare(type)->target;
+
+    const struct shape *shape = shape_of_type(shapes, type);
+    return shape ? shape->plain_align : highest_bit(natural_align(shapes, type_bare(type)));
+}
+
+bool type_ends_open(struct shapes *shapes, const struct type *type)
+{
+    const struct shape *shape = shape_of_type(shapes, type);
+
+    if (!shape)
+        return type_bare(type)->kind == TYPE_ARRAY && type_size(shapes, type) == 0;
+    return shape->record->member_count &&
+           type_ends_open(shapes, shape->record->members[shape->record->member_count - 1].type);
+}

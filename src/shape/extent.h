@@ -27,3 +27,9 @@ static inline bool bit_field_straddles(uint64_t start, uint64_t width, uint64_t 
 
 // The distance between the elements of an array of any rank; for other types, the size.
 uint64_t element_stride(struct shapes *shapes, const struct type *type);
+
+// The most that the alignment could be without any alignment attribute.
+uint64_t type_plain_align(struct shapes *shapes, const struct type *type);
+
+// Whether it is an array of no length, or a record that ends in one.
+bool type_ends_open(struct shapes *shapes, const struct type *type);

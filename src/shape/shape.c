@@ -264,6 +264,18 @@ static void find_data_end(struct shapes *shapes, struct shape *shape)
     }
 }
 
+static void find_plain_align(struct shapes *shapes, struct shape *shape)
+{
+    shape->plain_align = 1;
+    ARRAY_EACH (base, shape->bases, shape->record->base_count)
+        shape->plain_align = MAX(shape->plain_align, base->shape ? base->shape->plain_align : 1);
+    ARRAY_EACH (member, shape->record->members, shape->record->member_count) {
+        uint64_t align = type_plain_align(shapes, member->type);
+
+        shape->plain_align = MAX(shape->plain_align, align);
+    }
+}
+
 static uint64_t signature_of_type(struct shapes *shapes, const struct type *type)
 {
     const struct shape *inner = shape_of_type(shapes, type_innermost(type));
@@ -315,6 +327,7 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     find_data_end(shapes, shape);
     choose_primary(shapes, shape);
     derive_alignment(shapes, shape);
+    find_plain_align(shapes, shape);
     shape->signature = compute_signature(shapes, shape);
     shapes->depth--;
     map_put(&shapes->by_record, record->identity, shape);

@@ -42,6 +42,7 @@ struct shape {
 
     align_set align;
     align_set non_virtual_align;
+    uint64_t plain_align; // what it would be with no alignment attribute anywhere inside
     enum basis align_basis;
     bool is_packed;           // some offset or the size proves it
     bool has_unexplained_gap; // more than alignment asks for: an unnamed bit-field, probably

@@ -24,8 +24,35 @@ struct report_row {
     bool has_value;        // a variant's discriminant
     uint64_t value;
 
+    const char *readable_type; // as a person would write it; NULL where that is the same
+    bool is_addressable;       // offsetof can be used on it from outside the class
+    bool is_synchronizer;      // an atomic or a lock
+    bool is_requested;         // padding that an alignment attribute asks for
+    size_t part; // the number, from 1, of its class's rows among the program's parts; or 0
+
     struct report_row *rows;
     size_t row_count;
+};
+
+struct report_placement {
+    const char *name; // NULL for an anonymous member
+    const char *declaration;
+    uint64_t bit_offset, bit_size;
+    bool is_moved;
+};
+
+struct report_reorder {
+    const char *refusal; // why nothing can be promised; or NULL
+    uint64_t size;
+    bool is_proven;
+    struct report_placement *members; // only for a smaller order, and if it was asked for
+    size_t count;
+};
+
+struct report_path {
+    const char *path;
+    const char *type; // or NULL
+    uint64_t remainder;
 };
 
 struct report_slot {
@@ -90,7 +117,22 @@ struct report {
     bool has_generated;
     struct report_generated *generated;
     size_t generated_count;
+
+    const char *source_name; // "struct point"; NULL if code at file scope cannot name the type
+    uint64_t cache_line;     // 0 unless details were asked for
+    const struct report_reorder *reorder; // or NULL
+
+    struct report_path *paths; // NULL unless an offset was asked for
+    size_t path_count;
+    uint64_t asked_offset;
 };
+
+// What reordering would save; UNKNOWN if it was refused or not tried.
+static inline uint64_t report_savings(const struct report *report)
+{
+    return !report->reorder || report->reorder->refusal ? UNKNOWN
+                                                        : report->size - report->reorder->size;
+}
 
 // The words that JSON uses.
 const char *row_kind_name(enum row_kind kind);

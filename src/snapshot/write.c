@@ -1,7 +1,5 @@
 #include "snapshot/write.h"
 
-static void write_rows(struct json *json, const struct report_row *rows, size_t count);
-
 static void write_member(struct json *json, const struct report_row *row)
 {
     json_string(json, "type", row->type);
@@ -13,6 +11,10 @@ static void write_member(struct json *json, const struct report_row *row)
     json_unsigned(json, row->bit_size ? "type_size" : "size", row->size);
     json_optional_string(json, "canonical_type", row->canonical_type);
     json_flag(json, "class_type", row->class_name != NULL);
+    json_optional_string(json, "readable_type", row->readable_type);
+    json_flag(json, "synchronizer", row->is_synchronizer);
+    if (row->part)
+        json_unsigned(json, "part", row->part - 1);
 }
 
 static void write_row(struct json *json, const struct report_row *row)
@@ -37,14 +39,16 @@ static void write_row(struct json *json, const struct report_row *row)
             text_add_unsigned(json->out, row->value);
     }
     json_flag(json, "opaque", row->is_opaque);
+    json_flag(json, "requested", row->is_requested);
     if (report_row_is_box(row) || row->row_count)
-        write_rows(json, row->rows, row->row_count);
+        snapshot_write_rows(json, "rows", row->rows, row->row_count);
     json_end_object(json);
 }
 
-static void write_rows(struct json *json, const struct report_row *rows, size_t count)
+void snapshot_write_rows(struct json *json, const char *key, const struct report_row *rows,
+                         size_t count)
 {
-    json_begin_list(json, "rows");
+    json_begin_list(json, key);
     ARRAY_EACH (row, rows, count)
         write_row(json, row);
     json_end_list(json);
@@ -130,6 +134,67 @@ static void write_generated(struct json *json, const struct report *report)
     json_end_list(json);
 }
 
+static void write_reorder(struct json *json, const struct report *report)
+{
+    const struct report_reorder *reorder = report->reorder;
+    AUTO(free) const char **names = xcalloc(reorder->count, sizeof *names);
+
+    json_break(json);
+    json_unsigned(json, "savings", report_savings(report));
+    json_optional_string(json, "reorder_refusal", reorder->refusal);
+    if (reorder->count == 0) {
+        if (reorder->size == report->size)
+            json_literal(json, "reorder", "null");
+        return;
+    }
+    for (size_t i = 0; i < reorder->count; i++)
+        names[i] = reorder->members[i].name;
+    json_begin_object(json, "reorder");
+    json_unsigned(json, "size", reorder->size);
+    json_strings(json, "order", names, reorder->count);
+    json_bool(json, "proven", reorder->is_proven);
+    json_begin_list(json, "members");
+    ARRAY_EACH (member, reorder->members, reorder->count) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", member->name);
+        json_string(json, "declaration", member->declaration);
+        json_unsigned(json, "bit_offset", member->bit_offset);
+        json_unsigned(json, "bit_size", member->bit_size);
+        json_bool(json, "moved", member->is_moved);
+        json_end_object(json);
+    }
+    json_end_list(json);
+    json_end_object(json);
+}
+
+static void write_paths(struct json *json, const struct report *report)
+{
+    json_break(json);
+    json_begin_list(json, "at");
+    ARRAY_EACH (path, report->paths, report->path_count) {
+        json_begin_object(json, NULL);
+        json_string(json, "path", path->path);
+        json_string(json, "type", path->type);
+        json_unsigned(json, "remainder", path->remainder);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}
+
+void snapshot_write_totals(struct json *json, const ranking *ranked)
+{
+    struct ranking_totals totals = ranking_add_up(ranked);
+
+    json_begin_object(json, "totals");
+    json_unsigned(json, "types", ranked->count);
+    json_unsigned(json, "size", totals.measures[SORT_SIZE]);
+    json_unsigned(json, "padding_bytes", totals.measures[SORT_PADDING]);
+    json_unsigned(json, "deep_padding_bytes", totals.measures[SORT_DEEP]);
+    json_unsigned(json, "savings", totals.measures[SORT_SAVINGS]);
+    json_unsigned(json, "types_with_unknowns", totals.with_unknowns);
+    json_end_object(json);
+}
+
 static void write_origin(struct json *json, const struct report *report)
 {
     json_string(json, "file", report->file);
@@ -165,11 +230,17 @@ void snapshot_write_type(struct json *json, const struct report *report)
     json_unsigned(json, "deep_padding_bytes", report->deep_padding.bytes);
     json_unsigned(json, "deep_padding_bits", report->deep_padding.bits);
     json_break(json);
-    write_rows(json, report->rows, report->row_count);
+    snapshot_write_rows(json, "rows", report->rows, report->row_count);
     if (report->has_vftables)
         write_vftables(json, report);
     if (report->has_generated)
         write_generated(json, report);
+    if (report->reorder)
+        write_reorder(json, report);
+    if (report->paths)
+        write_paths(json, report);
+    if (report->cache_line)
+        json_unsigned(json, "cache_line", report->cache_line);
     json_end_object(json);
 }
 
@@ -183,7 +254,6 @@ void snapshot_begin(struct json *json)
 
 void snapshot_end(struct json *json)
 {
-    json_end_list(json);
     json_end_object(json);
     text_add_char(json->out, '\n');
 }

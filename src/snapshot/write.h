@@ -2,13 +2,16 @@
 #pragma once
 
 #include "snapshot/json_writer.h"
-#include "snapshot/report.h"
+#include "snapshot/ranking.h"
 
 enum {
     SNAPSHOT_VERSION = 1,
 };
 
-// Leaves the list of types open.
+// Opens the list of types. The caller ends that list, and may add more keys before the end.
 void snapshot_begin(struct json *json);
 void snapshot_write_type(struct json *json, const struct report *report);
+void snapshot_write_rows(struct json *json, const char *key, const struct report_row *rows,
+                         size_t count);
+void snapshot_write_totals(struct json *json, const ranking *ranked);
 void snapshot_end(struct json *json);

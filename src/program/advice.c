@@ -1,0 +1,106 @@
+#include "program/advice.h"
+
+#include "layout/member_path.h"
+#include "model/type_text.h"
+#include "reorder/declaration.h"
+#include "reorder/reorder.h"
+#include "shape/extent.h"
+
+void describe_reordering(struct program *program, const struct layout *layout, bool wants_order,
+                         struct report *report, struct arena *arena)
+{
+    struct shapes *shapes = &program->catalog.shapes;
+    struct reordering found = reorder_members(shapes, layout, wants_order, arena);
+    struct report_reorder *reorder = ARENA_NEW(arena, struct report_reorder);
+    SCOPED(text_free) struct text declaration = {0};
+
+    *reorder = (struct report_reorder){found.refusal, found.size, found.is_proven,
+                                       ARENA_ARRAY(arena, struct report_placement, found.count), 0};
+    ARRAY_EACH (placed, found.members, found.count) {
+        const struct member *member = placed->member;
+
+        text_truncate(&declaration, 0);
+        text_add_member_declaration(&declaration, shapes, member);
+        reorder->members[reorder->count++] = (struct report_placement){
+            .name = member->name,
+            .declaration = arena_strdup(arena, text_string(&declaration)),
+            .bit_offset = placed->bit_offset,
+            .bit_size = member->bit_size ? member->bit_size : 8 * type_size(shapes, member->type),
+            .is_moved = placed->is_moved,
+        };
+    }
+    report->reorder = reorder;
+}
+
+void describe_offset(struct program *program, const struct layout *layout, uint64_t offset,
+                     struct report *report, struct arena *arena)
+{
+    AUTO(free) member_path_list found = {0};
+
+    find_member_paths(&program->layouts, layout, offset, arena, &found);
+    report->asked_offset = offset;
+    report->paths = ARENA_ARRAY(arena, struct report_path, found.count);
+    VECTOR_EACH (path, &found) {
+        SCOPED(text_free) struct text type = {0};
+
+        if (path->type)
+            text_add_type(&type, path->type, TYPE_AS_DECLARED);
+        report->paths[report->path_count++] = (struct report_path){
+            path->path, type.data ? arena_strdup(arena, type.data) : NULL, path->remainder};
+    }
+}
+
+static bool names_synchronization(const char *name)
+{
+    static const char *const words[] = {
+        "atomic",    "mutex",    "spinlock", "spin_lock",          "rwlock",      "seqlock",
+        "semaphore", "refcount", "futex",    "condition_variable", "pthread_cond"};
+    struct span keyword = name_keyword(name_last_part(span_of(name), NULL));
+    AUTO(free) char *word = xstrndup(keyword.start, keyword.length);
+
+    for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
+        if (strcasestr(word, words[i]) && !strstr(word, "attr"))
+            return true;
+    return ends_with(word, "Lock") && !ends_with(word, "BLock");
+}
+
+bool is_synchronization_type(const struct type *type)
+{
+    for (; type && !type_is_pointer(type) && type->kind != TYPE_MEMBER_POINTER &&
+           type->kind != TYPE_ENUM;
+         type = type->target)
+        if (type->kind == TYPE_ATOMIC ||
+            (type->name && type->kind != TYPE_SCALAR && names_synchronization(type->name)))
+            return true;
+    return false;
+}
+
+bool gap_was_requested(struct shapes *shapes, const struct row *gap, const struct row *next,
+                       const struct shape *owner)
+{
+    const struct shape *shape = !next ? owner : next->member ? NULL : next->shape;
+    uint64_t plain = shape          ? shape->plain_align
+                     : next->member ? type_plain_align(shapes, next->member->type)
+                                    : 0;
+    uint64_t actual = lowest_bit(shape          ? shape->align
+                                 : next->member ? member_align(shapes, next->member)
+                                                : 0);
+
+    return plain && is_c_family(owner->record->toolchain) && actual > plain &&
+           align_up(gap->offset, plain) < gap->offset + gap->size &&
+           align_up(gap->offset, actual) == gap->offset + gap->size;
+}
+
+const char *name_in_source(const struct selected *selected, struct arena *arena)
+{
+    const struct record *record = selected->shape->record;
+    const char *name = selected->name;
+
+    if (!is_c_family(record->toolchain) || record->naming == NAMED_BY_USE || record->is_hidden ||
+        has_internal_linkage(name) || strstr(name, "<lambda") || strstr(name, "<unnamed") ||
+        strstr(name, "__va_list"))
+        return NULL;
+    if (record->naming != NAMED_BY_TAG || strpbrk(name, ":<"))
+        return name;
+    return arena_printf(arena, "%s %s", record_kind_name(record->kind), name);
+}
