@@ -34,7 +34,8 @@ static void draw_member(struct page *page, const struct report_row *row, unsigne
 
     begin_row(page, unit, row->bit_size ? "." : "", level);
     if (row->class_name) {
-        page_add_name(page, row->class_name);
+        page_add_name(page,
+                      page->is_long && row->readable_type ? row->readable_type : row->class_name);
         page_add(page, " ");
     }
     page_add_name(page, row->name && *row->name ? row->name : "<unnamed>");

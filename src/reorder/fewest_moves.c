@@ -6,7 +6,7 @@
 
 enum {
     MOST_MOVED = 10,
-    WORK_FOR_EACH_METHOD = 1000000,
+    WORK_FOR_EACH_METHOD = 400000,
 };
 
 struct mover {
