@@ -10,7 +10,7 @@ DWARF_LIBS ?= -ldwarf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(DWARF_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lzstd -liberty -ldl $(LDLIBS)
+ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lzstd -liberty -ljson-c -ldl $(LDLIBS)
 
 SOURCES := $(wildcard src/*/*.c)
 HEADERS := $(wildcard src/*/*.h include/*.h)
@@ -20,7 +20,7 @@ PROGRAM := $(BUILD)/layoutdump
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SCRIPTS := .ci/run .ci/packages $(wildcard tests/*.sh tests/*.bash tests/*.bats)
 
-.PHONY: all setup demo test test-sanitized test-corpus lint format clean have-packages
+.PHONY: all setup demo test test-sanitized test-corpus check-layout lint format clean have-packages
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
@@ -75,6 +75,10 @@ lint: $(BUILD)/viewer.inc | have-packages
 		'clang-tidy-14 --quiet "$$@" -- -std=c11 $(ALL_CPPFLAGS)' clang-tidy
 	shellcheck -x $(SCRIPTS) $(wildcard tests/corpus/*.sh tests/corpus/*.bats)
 	flake8 tests
+
+# layoutdump's own types, by the rules in .layoutdump.ini.
+check-layout: $(PROGRAM)
+	$(PROGRAM) check $(PROGRAM)
 
 format: | have-packages
 	clang-format-14 -i $(SOURCES) $(HEADERS)

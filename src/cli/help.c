@@ -1,8 +1,10 @@
 #include "cli/run.h"
 
 static const char *const sections[] = {
-    "Usage: layoutdump [SELECT] [VIEW] FILE...   print layouts\n"
-    "       layoutdump locate FILE               show where debug info is searched for\n"
+    "Usage: layoutdump [SELECT] [VIEW] FILE...          print layouts\n"
+    "       layoutdump check [SELECT] [RULES] FILE...   fail on unexpected padding\n"
+    "       layoutdump diff [SELECT] OLD NEW            compare two builds or snapshots\n"
+    "       layoutdump locate FILE                      show the search for debug info\n"
     "\n"
     "Draws struct and class layouts from DWARF, as MSVC's /d1reportSingleClassLayout does.\n"
     "FILE is an object, archive, library or program built with -g, a directory of them,\n"
@@ -13,7 +15,8 @@ static const char *const sections[] = {
     "  layoutdump -t 'std::vector<int>' -t 'net::*' build/\n"
     "  layoutdump --all --no-system --format json app\n"
     "  layoutdump --summary --sort savings --top 20 app\n"
-    "  layoutdump -t MyStruct --long --reorder foo.o\n",
+    "  layoutdump -t MyStruct --long --reorder foo.o\n"
+    "  layoutdump check --baseline layout.json build/\n",
 
     "Select (the default is --all):\n"
     "  -t, --type NAME      a name or its last parts, a typedef, a template or a glob\n"
@@ -42,6 +45,14 @@ static const char *const sections[] = {
     "  --format FORMAT      text, json, html or asserts\n"
     "  -o, --output FILE    write to FILE\n"
     "  -j, --jobs N         use N threads\n",
+
+    "Rules of check (with none, it fails where another order would be smaller):\n"
+    "  --max-padding N      at most N bytes of padding; with --deep, inside members too\n"
+    "  --no-padding         no unused bit, at any depth\n"
+    "  --max-size N         at most N bytes\n"
+    "  --baseline FILE      only what is new or worse fails; --update-baseline writes FILE\n"
+    "  --config FILE        rules by type and path; the default is .layoutdump.ini\n"
+    "  --format FORMAT      text, json, sarif, github or junit\n",
 
     "Finding debug info:\n"
     "  --debug-file FILE    the debug file of a stripped binary\n"

@@ -35,6 +35,8 @@ static void run_command(struct run *run)
     static void (*const commands[COMMAND_COUNT])(struct run *) = {
         [COMMAND_SHOW] = command_show,
         [COMMAND_LOCATE] = command_locate,
+        [COMMAND_CHECK] = command_check,
+        [COMMAND_DIFF] = command_diff,
     };
 
     if (run->options.wants_help)

@@ -16,7 +16,8 @@ enum value_kind {
 enum {
     FOR_SHOW = 1 << COMMAND_SHOW,
     FOR_LOCATE = 1 << COMMAND_LOCATE,
-    FOR_READERS = FOR_SHOW,
+    FOR_CHECK = 1 << COMMAND_CHECK,
+    FOR_READERS = FOR_SHOW | FOR_CHECK | 1 << COMMAND_DIFF,
     FOR_ALL = FOR_READERS | FOR_LOCATE,
     MOST_THREADS = 1024,
 };
@@ -31,16 +32,17 @@ struct option_spec {
     const char *const *choices; // in the order of the field's enum; ends in NULL
 };
 
-static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate"};
-static const char *const format_names[] = {"text", "json", "html", "asserts", NULL};
+static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate", "check", "diff"};
+static const char *const format_names[] = {"text",  "json",   "html",  "asserts",
+                                           "sarif", "github", "junit", NULL};
 static const char *const sort_key_names[] = {"name", "size", "padding", "deep", "savings", NULL};
 static const char *const color_names[] = {"auto", "always", "never", NULL};
 
 // Which commands each format serves.
-static const unsigned format_commands[] = {[FORMAT_TEXT] = FOR_ALL,
-                                           [FORMAT_JSON] = FOR_ALL,
-                                           [FORMAT_HTML] = FOR_SHOW,
-                                           [FORMAT_ASSERTS] = FOR_SHOW};
+static const unsigned format_commands[] = {
+    [FORMAT_TEXT] = FOR_ALL,     [FORMAT_JSON] = FOR_ALL,    [FORMAT_HTML] = FOR_SHOW,
+    [FORMAT_ASSERTS] = FOR_SHOW, [FORMAT_SARIF] = FOR_CHECK, [FORMAT_GITHUB] = FOR_CHECK,
+    [FORMAT_JUNIT] = FOR_CHECK};
 
 // clang-format off
 #define FLAG(field) VALUE_FLAG, offsetof(struct options, field), 0, 0, NULL
@@ -74,6 +76,14 @@ static const struct option_spec specs[] = {
     {"format",     0,   FOR_ALL,     CHOICE(format, format_names)},
     {"output",     'o', FOR_ALL,     STRING(output_path)},
     {"jobs",       'j', FOR_ALL,     NUMBER(threads, 1, MOST_THREADS)},
+
+    {"max-padding",     0, FOR_CHECK, NUMBER(limits.max_padding, 0, LARGEST_TYPE_SIZE)},
+    {"max-size",        0, FOR_CHECK, NUMBER(limits.max_size, 0, LARGEST_TYPE_SIZE)},
+    {"no-padding",      0, FOR_CHECK, FLAG(limits.forbids_padding)},
+    {"deep",            0, FOR_CHECK, FLAG(limits.is_deep)},
+    {"baseline",        0, FOR_CHECK, STRING(baseline_path)},
+    {"update-baseline", 0, FOR_CHECK, FLAG(updates_baseline)},
+    {"config",          0, FOR_CHECK, STRING(rules_path)},
 
     {"debug-file", 0,   FOR_ALL,     LIST(locate.debug_files)},
     {"debug-dir",  0,   FOR_ALL,     LIST(locate.debug_directories)},
@@ -252,6 +262,15 @@ static struct error *check_combination(const struct parser *parser)
                          "--conflicts needs every definition, so it cannot go with --first");
     if (options->cache_line && !is_power_of_two(options->cache_line))
         return error_new(ERROR_INPUT, "--cacheline takes a power of two");
+    if (options->updates_baseline && !options->baseline_path)
+        return error_new(ERROR_INPUT, "--update-baseline needs --baseline FILE");
+    if (options->limits.is_deep && options->limits.max_padding == UNKNOWN &&
+        !options->limits.forbids_padding && !options->baseline_path)
+        return error_new(ERROR_INPUT, "--deep needs --max-padding or --baseline");
+    if (options->command == COMMAND_DIFF && options->inputs.count != 2)
+        return error_new(
+            ERROR_INPUT,
+            "diff takes two inputs, OLD and NEW; a directory or @LIST can stand for several files");
     if (options->inputs.count == 0)
         return error_with_cure(
             error_new(ERROR_INPUT, "no input file"),
@@ -263,6 +282,7 @@ struct error *options_parse(int count, char **arguments, struct options *options
 {
     struct parser parser = {arguments + (count > 0), arguments + count, options, {0}};
 
+    options->limits = NO_LIMITS;
     while (parser.next < parser.end) {
         const char *word = *parser.next++;
 

@@ -2,12 +2,15 @@
 // so that a new option cannot change what an old script means.
 #pragma once
 
+#include "check/rules.h"
 #include "program/program.h"
 #include "snapshot/ranking.h"
 
 enum command {
     COMMAND_SHOW,
     COMMAND_LOCATE,
+    COMMAND_CHECK,
+    COMMAND_DIFF,
     COMMAND_COUNT,
 };
 
@@ -16,6 +19,9 @@ enum format {
     FORMAT_JSON,
     FORMAT_HTML,
     FORMAT_ASSERTS,
+    FORMAT_SARIF,
+    FORMAT_GITHUB,
+    FORMAT_JUNIT,
 };
 
 enum color {
@@ -43,6 +49,10 @@ struct options {
     enum sort_key sort_key;
     uint64_t top, cache_line; // 0 if not given
     enum color color;
+
+    struct limits limits;
+    const char *baseline_path, *rules_path;
+    bool updates_baseline;
 
     bool wants_help, wants_version;
 };

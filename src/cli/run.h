@@ -37,4 +37,6 @@ void print_note(const char *format, ...) PRINTF_LIKE(1);
 
 void command_show(struct run *run);
 void command_locate(struct run *run);
+void command_check(struct run *run);
+void command_diff(struct run *run);
 void command_help(struct run *run);

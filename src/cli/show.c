@@ -81,8 +81,7 @@ static struct wishes wishes_for(const struct options *options)
         .generated = options->shows_generated,
         .expanded = options->expands && !is_html,
         .parts = is_html,
-        .savings = options->shows_summary,
-        .order = is_html || options->reorders,
+        .order = is_document || options->reorders,
         .has_offset = options->has_offset,
         .offset = options->offset,
         .cache_line = options->cache_line,
@@ -98,7 +97,10 @@ static void print_type(struct show *show, const struct report *report)
     if (show->options->format == FORMAT_ASSERTS) {
         asserts_add_type(&show->page, report);
     } else if (show->options->format != FORMAT_TEXT) {
-        snapshot_write_type(&show->json, report);
+        snapshot_write_type(&show->json, report,
+                            show->options->reorders || show->options->format == FORMAT_HTML
+                                ? SNAPSHOT_WITH_REORDER
+                                : SNAPSHOT_FULL);
     } else if (show->options->has_offset) {
         draw_member_paths(&show->page, report);
     } else {
@@ -189,7 +191,14 @@ void command_show(struct run *run)
                         .page = run_page(run),
                         .json = {.out = &run->output.text}};
 
-    program_select(program, &options->query, &show.chosen);
+    if (program->snapshot_paths.count &&
+        (options->has_offset || options->expands || options->shows_generated))
+        run_check(run,
+                  error_new(ERROR_INPUT,
+                            "%s: --at, --expand and --generated need the objects, not a snapshot",
+                            program->snapshot_paths.items[0]));
+    else
+        program_select(program, &options->query, &show.chosen);
     if (show.chosen.count) {
         if (options->shows_conflicts)
             keep_conflicts(&show.chosen);

@@ -178,7 +178,7 @@ static void visit_file(struct visit *visit, const char *path, enum image_origin 
 }
 
 // A file that is named like an object counts whatever it holds, so that a broken one is reported.
-static bool is_object_file(const char *path)
+static bool is_object_file(const char *path, bool takes_other_files)
 {
     uint8_t start[SNIFFED_SIZE];
     FILE *stream = fopen(path, "rbe");
@@ -186,7 +186,9 @@ static bool is_object_file(const char *path)
 
     if (stream)
         (void)fclose(stream);
-    return !stream || ends_with(path, ".o") || holds_images((struct bytes){start, size});
+    return !stream || ends_with(path, ".o") ||
+           (takes_other_files && ends_with(path, ".layout.json")) ||
+           holds_images((struct bytes){start, size});
 }
 
 static int compare_entries(const struct dirent **a, const struct dirent **b)
@@ -209,7 +211,7 @@ static void visit_entry(struct visit *visit, const char *directory, const char *
             visit_directory(visit, path);
     } else if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                map_add(&visit->seen, hash_mix(status.st_dev, status.st_ino)) &&
-               is_object_file(path)) {
+               is_object_file(path, visit->visitor->on_other_file != NULL)) {
         visit_file(visit, path, IMAGE_IN_DIRECTORY);
     }
 }

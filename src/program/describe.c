@@ -6,6 +6,7 @@
 #include "program/advice.h"
 #include "program/doubts.h"
 #include "program/generated.h"
+#include "program/stored.h"
 #include "program/vtable_choice.h"
 
 enum {
@@ -112,7 +113,12 @@ static void add_details(struct describer *describer, struct box box, const struc
     if (row->kind == ROW_PADDING)
         out->is_requested =
             gap_was_requested(&describer->program->catalog.shapes, row, next, box.owner);
-    if (row->kind != ROW_MEMBER)
+    if (row->kind == ROW_MEMBER && row->name && describer->wishes->deep_padding) {
+        struct padding inside = type_deep_padding(&describer->program->layouts, row->member->type);
+
+        out->inner_padding_bits = inside.bytes == UNKNOWN ? 0 : 8 * inside.bytes + inside.bits;
+    }
+    if (row->kind != ROW_MEMBER || !describer->wishes->details)
         return;
     out->is_synchronizer = row->name && is_synchronization_type(row->member->type);
     text_add_readable(&describer->scratch, &describer->program->store, out->type);
@@ -147,7 +153,7 @@ static void describe_rows(struct describer *describer, struct box box, const str
         else if (row->kind == ROW_VIRTUAL_BASE)
             out->vtable_offset =
                 hierarchy_virtual_base(&box.layout->hierarchy, row->name)->vtable_offset;
-        if (describer->wishes->details)
+        if (describer->wishes->types)
             add_details(describer, box, row, i + 1 < count ? row + 1 : NULL, out);
         if (row_is_box(row))
             describe_rows(describer, (struct box){box.layout, row->shape, box.start}, row->rows,
@@ -284,9 +290,12 @@ static void describe_vftables(struct describer *describer, struct layout *layout
         list_own_virtuals(shape, report, describer->arena);
 }
 
-static struct report *describe_heading(struct program *program, const struct selected *selected,
-                                       struct arena *arena)
+struct report *program_report_heading(struct program *program, const struct selected *selected,
+                                      struct arena *arena)
 {
+    if (selected->stored)
+        return stored_report(selected, &(struct wishes){0}, arena);
+
     const struct shape *shape = selected->shape;
     const struct record *record = shape->record;
     uint32_t build = selected->vtable ? selected->vtable->build : selected->definition->first_build;
@@ -321,8 +330,11 @@ static struct report *describe_heading(struct program *program, const struct sel
 struct report *program_report(struct program *program, const struct selected *selected,
                               const struct wishes *wishes, struct arena *arena)
 {
+    if (selected->stored)
+        return stored_report(selected, wishes, arena);
+
     const struct shape *shape = selected->shape;
-    struct report *report = describe_heading(program, selected, arena);
+    struct report *report = program_report_heading(program, selected, arena);
     struct vtable_choice choice = {selected->vtable, true};
     struct layout *layout = NULL;
 

@@ -1,6 +1,7 @@
 #include "program/groups.h"
 
 #include "base/hash.h"
+#include "program/stored.h"
 #include "program/vtable_choice.h"
 
 static uint64_t layout_key(const char *name, const struct shape *shape)
@@ -19,7 +20,7 @@ static const char *name_for(const struct type *alias, const struct shape *shape)
     return alias->name;
 }
 
-static struct selected *add_group(struct grouper *grouper, struct selected group)
+struct selected *groups_add(struct grouper *grouper, struct selected group)
 {
     struct program *program = grouper->program;
     struct selected *added = arena_copy(&program->arena, &group, sizeof group);
@@ -48,7 +49,7 @@ bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool 
         return false;
     }
     if (!group) {
-        group = add_group(
+        group = groups_add(
             grouper, (struct selected){.name = name, .shape = shape, .definition = definition});
         map_put(&grouper->by_layout, layout_key(name, shape), group);
     }
@@ -62,7 +63,8 @@ static void attach_aliases(struct grouper *grouper)
     SCOPED(map_free) struct map chosen_names = {0};
 
     VECTOR_EACH (group, grouper->chosen)
-        map_add(&chosen_names, (uintptr_t)(*group)->shape->record->name);
+        if ((*group)->shape)
+            map_add(&chosen_names, (uintptr_t)(*group)->shape->record->name);
     VECTOR_EACH (alias, &catalog->aliases) {
         const struct type *target = alias_target(alias->type);
         if (alias->type->is_member_typedef || !map_has(&chosen_names, (uintptr_t)target->name))
@@ -117,7 +119,7 @@ static void split_by_vtable(struct grouper *grouper, struct selected *group)
 
             twin.vtable = choice.symbol;
             twin.aliases = (string_list){0};
-            add_group(grouper, twin);
+            groups_add(grouper, twin);
             group->vtable = first;
         }
         first = first ? first : choice.symbol;
@@ -159,8 +161,10 @@ void groups_finish(struct grouper *grouper)
 {
     attach_aliases(grouper);
     for (size_t i = 0, count = grouper->chosen->count; i < count; i++)
-        if (grouper->chosen->items[i]->shape->virtual_base_count)
+        if (grouper->chosen->items[i]->shape &&
+            grouper->chosen->items[i]->shape->virtual_base_count)
             split_by_vtable(grouper, grouper->chosen->items[i]);
+    stored_fold(grouper->program, grouper->chosen);
     number_namesakes(grouper);
     map_free(&grouper->by_layout);
 }

@@ -15,6 +15,8 @@ struct grouper {
 // and sets `*is_filtered` if the query's filters turned it away.
 bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool *is_filtered);
 
+struct selected *groups_add(struct grouper *grouper, struct selected group);
+
 // Attaches aliases, and numbers the layouts that share a name. Releases the grouper's memory.
 void groups_finish(struct grouper *grouper);
 

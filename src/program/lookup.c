@@ -115,7 +115,10 @@ const char *describe_inputs(struct program *program)
         is_one_file &= (*build)->binary->file == first->binary->file;
         count++;
     }
-    if (first && is_one_file)
+    if (!first && program->snapshot_paths.count == 1)
+        return program->snapshot_paths.items[0];
+    count += program->snapshot_paths.count;
+    if (first && is_one_file && !program->snapshot_paths.count)
         return first->binary->file->path;
     return count ? arena_printf(&program->arena, "the %zu inputs", count) : "the inputs";
 }
@@ -150,8 +153,8 @@ static int compare_suggestions(const void *a, const void *b)
     return by_length ? by_length : strcmp(first->name, second->name);
 }
 
-void text_add_suggestions(struct text *message, const struct pattern *pattern,
-                          const string_list *names)
+static void text_add_suggestions(struct text *message, const struct pattern *pattern,
+                                 const string_list *names)
 {
     struct span keyword = name_keyword(name_last_part(span_of(pattern->canonical), NULL));
     AUTO(free) char *word = xstrndup(keyword.start, keyword.length);
@@ -224,6 +227,8 @@ struct error *explain_not_found(struct program *program, const struct pattern *p
     VECTOR_EACH (alias, &program->catalog.aliases)
         if (!alias->type->is_member_typedef)
             VECTOR_PUSH(&names, alias->type->name);
+    VECTOR_EACH (report, &program->stored)
+        VECTOR_PUSH(&names, (*report)->name);
     text_add_suggestions(&suggestions, pattern, &names);
     return error_with_cure(error_new(ERROR_NOTHING, "no type '%s' in %s%s", pattern->typed,
                                      describe_inputs(program), text_string(&suggestions)),

@@ -21,10 +21,6 @@ void look_up_glob(const struct program *program, const char *glob, hit_list *hit
 // Why there is no hit, with the names that come nearest. The whole catalog has been read.
 struct error *explain_not_found(struct program *program, const struct pattern *pattern) MUST_CHECK;
 
-// Appends "; did you mean ...?" if any of the names is near.
-void text_add_suggestions(struct text *message, const struct pattern *pattern,
-                          const string_list *names);
-
 #define UNUSED_TYPES_CURE \
     "compilers drop the types that no code uses; -fno-eliminate-unused-debug-types keeps them"
 

@@ -6,7 +6,8 @@
 
 struct problem {
     struct error *error;
-    bool is_note; // it does not change the exit code
+    const char *unanswered; // the name or text that selected nothing, if that is the problem
+    bool is_note;           // it does not change the exit code
 };
 
 typedef VECTOR(struct problem) problem_list;
@@ -14,4 +15,5 @@ typedef VECTOR(struct problem) problem_list;
 // These take over the error.
 void problems_add(problem_list *problems, struct error *error);
 void problems_add_note(problem_list *problems, struct error *error);
+void problems_add_unanswered(problem_list *problems, const char *request, struct error *error);
 void problems_free(problem_list *problems);

@@ -1,6 +1,7 @@
 #include "program/program.h"
 
 #include "program/doubts.h"
+#include "program/stored.h"
 #include "program/vtable_choice.h"
 
 // Inflated sections are kept for a second reading, up to this much.
@@ -36,6 +37,8 @@ void program_free(struct program *program)
         VECTOR_FREE(&(*group)->aliases);
     VECTOR_FREE(&program->groups);
     VECTOR_FREE(&program->parts);
+    VECTOR_FREE(&program->stored);
+    VECTOR_FREE(&program->snapshot_paths);
     map_free(&program->part_numbers);
     class_symbols_free(&program->vtable_symbols);
     class_symbols_free(&program->all_symbols);
@@ -70,11 +73,17 @@ static void add_error(void *context, struct error *error)
     problems_add(&((struct intake *)context)->program->problems, error);
 }
 
+static bool add_snapshot(void *context, struct file *file)
+{
+    return stored_add_file(((struct intake *)context)->program, file);
+}
+
 void program_add_input(struct program *program, const char *path, bool is_extra)
 {
     struct intake intake = {program, is_extra};
 
-    container_visit(path, &(struct container_visitor){&intake, add_image, add_error, NULL});
+    container_visit(path, &(struct container_visitor){&intake, add_image, add_error,
+                                                      is_extra ? NULL : add_snapshot});
 }
 
 void program_read(struct program *program, const struct reading *reading)

@@ -10,7 +10,7 @@
 
 #include "program/query.h"
 #include "program/reader.h"
-#include "snapshot/report.h"
+#include "snapshot/read.h"
 
 struct program_options {
     struct locate_options locate;
@@ -20,6 +20,7 @@ struct program_options {
 // One distinct layout of one name.
 struct selected {
     const char *name;
+    const struct report *stored; // from a snapshot, in place of the next three
     const struct shape *shape;
     const struct definition *definition; // the first
     const struct class_symbol *vtable;   // set where vtables give equal DWARF different layouts
@@ -56,6 +57,8 @@ struct program {
     struct reader *reader;
     VECTOR(struct build *) builds; // by id, less 1
     problem_list problems;
+    report_list stored;
+    string_list snapshot_paths;
     bool has_read_all;
     VECTOR(struct selected *) groups;
 
@@ -79,6 +82,14 @@ void program_select(struct program *program, const struct query *query, selectio
 // NULL, with a problem noted, if the type cannot be laid out. The report lives in `arena`.
 struct report *program_report(struct program *program, const struct selected *selected,
                               const struct wishes *wishes, struct arena *arena);
+
+// Only the name, the size and where the type comes from, which cost nothing to work out.
+struct report *program_report_heading(struct program *program, const struct selected *selected,
+                                      struct arena *arena);
+
+// Whether the pattern matches the report's name or an alias, as a name or as a glob.
+bool report_is_called(const struct store *store, const struct report *report,
+                      const struct pattern *pattern, bool as_glob);
 
 // The rows of a class that some reported member has as its type. Only the rows are set.
 struct report program_report_part(struct program *program, size_t index,

@@ -15,13 +15,13 @@ void query_free(struct query *query)
 }
 
 // A directory stands for all that is under it.
-static bool source_matches(const char *path, const char *glob)
+bool source_matches(const char *path, const char *glob)
 {
     AUTO(free) char *below = xasprintf("%s%s*", glob, ends_with(glob, "/") ? "" : "/");
     AUTO(free) char *from_here = starts_with(glob, ".") ? path_absolute(below) : NULL;
 
-    return path_matches(path, glob) || path_matches(path, below) ||
-           (from_here && path_matches(path, from_here));
+    return path && (path_matches(path, glob) || path_matches(path, below) ||
+                    (from_here && path_matches(path, from_here)));
 }
 
 bool query_admits(const struct query *query, const char *name, const char *path, bool is_system)
@@ -30,7 +30,7 @@ bool query_admits(const struct query *query, const char *name, const char *path,
     bool is_in_source = query->sources.count == 0;
 
     VECTOR_EACH (glob, &query->sources)
-        is_in_source = is_in_source || (path && source_matches(path, *glob));
+        is_in_source = is_in_source || source_matches(path, *glob);
     if (!is_in_source || (is_system && query->skips_system))
         return false;
     VECTOR_EACH (glob, &query->excludes) {

@@ -23,6 +23,9 @@ static inline bool query_takes_all(const struct query *query)
     return query->wants_all || (!query->types.count && !query->substrings.count);
 }
 
+// `path` may be NULL.
+bool source_matches(const char *path, const char *glob);
+
 // Applies --source, --exclude and --no-system. `path` may be NULL.
 bool query_admits(const struct query *query, const char *name, const char *path, bool is_system);
 

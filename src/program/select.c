@@ -2,7 +2,7 @@
 #include "program/program.h"
 
 #include "program/closure.h"
-#include "program/groups.h"
+#include "program/stored.h"
 
 struct request {
     struct pattern pattern;
@@ -116,7 +116,7 @@ static bool has_readable_input(const struct program *program)
     VECTOR_EACH (build, &program->builds)
         if (!(*build)->is_extra && !(*build)->is_broken)
             return true;
-    return false;
+    return program->snapshot_paths.count > 0;
 }
 
 static struct error *explain_filtered(const char *what)
@@ -145,13 +145,14 @@ static void choose_request(struct selector *selector, struct request *request)
         look_up_glob(program, request->pattern.typed, &request->hits);
     VECTOR_EACH (hit, &request->hits)
         is_found |= groups_choose(&selector->grouper, *hit, !request->is_glob, &is_filtered);
+    is_found |= stored_choose(&selector->grouper, &request->pattern, NULL, &is_filtered);
     sort_from(selector->grouper.chosen, first);
     if (is_found || !has_readable_input(program))
         return;
-    problems_add(&program->problems,
-                 is_filtered ? explain_filtered(arena_printf(&program->arena, "type '%s'",
-                                                             request->pattern.typed))
-                             : explain_not_found(program, &request->pattern));
+    problems_add_unanswered(&program->problems, request->pattern.typed,
+                            is_filtered ? explain_filtered(arena_printf(
+                                              &program->arena, "type '%s'", request->pattern.typed))
+                                        : explain_not_found(program, &request->pattern));
 }
 
 // With a NULL `text`, every type.
@@ -172,6 +173,7 @@ static void choose_containing(struct selector *selector, const char *text)
             (!text || strstr(alias->type->name, text)))
             is_found |= groups_choose(&selector->grouper, (struct hit){NULL, alias->type}, false,
                                       &is_filtered);
+    is_found |= stored_choose(&selector->grouper, NULL, text, &is_filtered);
     sort_from(selector->grouper.chosen, first);
     if (is_found || !has_readable_input(program))
         return;
@@ -181,8 +183,8 @@ static void choose_containing(struct selector *selector, const char *text)
                                              text, describe_inputs(program))
                                  : error_new(ERROR_NOTHING, "no struct, class or union in %s",
                                              describe_inputs(program));
-    problems_add(&program->problems,
-                 is_filtered ? error : error_with_cure(error, "%s", UNUSED_TYPES_CURE));
+    problems_add_unanswered(&program->problems, text ? text : "",
+                            is_filtered ? error : error_with_cure(error, "%s", UNUSED_TYPES_CURE));
 }
 
 // A file without debug info is only a note beside others, but an error where there are no others.
@@ -213,7 +215,7 @@ void program_select(struct program *program, const struct query *query, selectio
 
     size_t count = result->count;
     groups_finish(&selector.grouper);
-    if (result->count > count || (query_takes_all(query) && selector.requests.count))
+    if (result->count != count || (query_takes_all(query) && selector.requests.count))
         sort_from(result, 0);
     if (!has_readable_input(program))
         promote_notes(program);

@@ -7,33 +7,21 @@ enum {
     TAB_WIDTH = 8,
 };
 
-static bool is_placed(const struct report_row *row)
-{
-    return row->offset != UNKNOWN && (row->bit_size || row->size != UNKNOWN);
-}
-
-static struct bit_span bits_of(const struct report_row *row)
-{
-    if (row->bit_size)
-        return (struct bit_span){row->bit_offset, row->bit_offset + row->bit_size};
-    return (struct bit_span){8 * row->offset, 8 * (row->offset + row->size)};
-}
-
 static uint64_t last_line(const struct long_view *view, const struct report_row *row)
 {
-    return (MAX(bits_to_bytes(bits_of(row).end), row->offset + 1) - 1) / view->line_size;
+    return (MAX(bits_to_bytes(report_row_span(row).end), row->offset + 1) - 1) / view->line_size;
 }
 
 static void survey(struct long_view *view, const struct report_row *rows, size_t count,
                    bool is_in_lock)
 {
     ARRAY_EACH (row, rows, count) {
-        if (row->is_synchronizer && is_placed(row) && !is_in_lock)
+        if (row->is_synchronizer && report_row_is_placed(row) && !is_in_lock)
             VECTOR_PUSH(&view->synchronizers, row);
         if (row->row_count)
             survey(view, row->rows, row->row_count, is_in_lock || row->is_synchronizer);
-        else if (row->kind < ROW_PADDING && is_placed(row))
-            spans_add(&view->used, bits_of(row).start, bits_of(row).end);
+        else if (row->kind < ROW_PADDING && report_row_is_placed(row))
+            spans_add(&view->used, report_row_span(row).start, report_row_span(row).end);
     }
 }
 
@@ -72,10 +60,10 @@ void long_view_mark_line(struct page *page, struct long_view *view, const struct
 void long_view_mark_unused_bits(struct page *page, struct long_view *view,
                                 const struct report_row *row, unsigned level)
 {
-    uint64_t end = bits_of(row).end;
+    uint64_t end = report_row_span(row).end;
     size_t next = spans_search(&view->used, end);
 
-    if (!row->bit_size || !is_placed(row) || end < view->bits_reported ||
+    if (!row->bit_size || !report_row_is_placed(row) || end < view->bits_reported ||
         spans_overlap(&view->used, end, end + 1))
         return;
 
@@ -139,7 +127,7 @@ void long_view_annotate(struct page *page, const struct long_view *view,
         page_add(page, "  ");
         page_add_name(page, row->readable_type ? row->readable_type : row->type);
     }
-    if (!is_placed(row))
+    if (!report_row_is_placed(row))
         return;
 
     // A member that is larger than a line cannot help crossing one.

@@ -43,7 +43,8 @@ static uint64_t best_step(const struct mover *mover, size_t state, uint32_t *las
         uint32_t index = is_kept ? mover->kept.items[state / width - 1] : mover->moved[i];
         uint64_t end =
             item_end(&mover->puzzle->items.items[index], mover->ends.items[state - step]);
-        if (end <= best) {
+        // Of equal ends, the one with the later member last stays closest to the source.
+        if (end < best || (end == best && index > *last)) {
             best = end;
             *last = index;
             *before = state - step;
@@ -55,8 +56,8 @@ static uint64_t best_step(const struct mover *mover, size_t state, uint32_t *las
 // The earliest end that moving the chosen items allows.
 static uint64_t try_moves(struct mover *mover)
 {
-    uint32_t last;
-    size_t before;
+    uint32_t last = 0;
+    size_t before = 0;
 
     mover->kept.count = mover->ends.count = 0;
     for (uint32_t i = 0; i < mover->puzzle->items.count; i++)

@@ -91,7 +91,7 @@ void json_signed(struct json *json, const char *key, int64_t value)
         text_add_signed(json->out, value);
 }
 
-void json_bool(struct json *json, const char *key, bool value)
+void json_boolean(struct json *json, const char *key, bool value)
 {
     json_literal(json, key, value ? "true" : "false");
 }
@@ -115,5 +115,5 @@ void json_optional_string(struct json *json, const char *key, const char *value)
 void json_flag(struct json *json, const char *key, bool value)
 {
     if (value)
-        json_bool(json, key, true);
+        json_boolean(json, key, true);
 }

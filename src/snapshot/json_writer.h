@@ -11,6 +11,7 @@ struct json {
     unsigned depth; // of the lists that are open
     bool needs_comma;
     bool wants_break;
+    bool is_stable; // for snapshot/write.c: volatile keys are left out
 };
 
 // `key` is NULL for an element of a list, and for the document itself.
@@ -24,7 +25,7 @@ void json_break(struct json *json);
 void json_string(struct json *json, const char *key, const char *value);
 void json_unsigned(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
-void json_bool(struct json *json, const char *key, bool value);
+void json_boolean(struct json *json, const char *key, bool value);
 void json_literal(struct json *json, const char *key, const char *literal);
 void json_strings(struct json *json, const char *key, const char *const *values, size_t count);
 

@@ -1,5 +1,9 @@
 #include "snapshot/report.h"
 
+#include "base/hash.h"
+
+#include <string.h>
+
 const char *row_kind_name(enum row_kind kind)
 {
     static const char *const names[] = {
@@ -38,4 +42,43 @@ const char *language_name(enum language language)
     };
 
     return names[language];
+}
+
+static uint64_t mix_rows(uint64_t hash, const struct report_row *rows, size_t count)
+{
+    ARRAY_EACH (row, rows, count) {
+        hash = hash_mix(hash_mix_string(hash + row->kind, row->name),
+                        row->bit_size ? row->bit_offset : row->offset);
+        if (report_row_is_box(row))
+            hash = mix_rows(hash, row->rows, row->row_count);
+        else
+            hash = hash_mix(hash_mix_string(hash + row->bit_size, report_row_type(row)), row->size);
+    }
+    return hash;
+}
+
+uint64_t report_signature(const struct report *report)
+{
+    uint64_t hash =
+        hash_mix(hash_mix_string(hash_string(report->name), report->target), report->size);
+
+    ARRAY_EACH (table, report->vftables, report->vftable_count)
+        ARRAY_EACH (slot, table->slots, table->slot_count)
+            hash = hash_mix_string(hash, slot->signature);
+    return mix_rows(hash, report->rows, report->row_count);
+}
+
+static int compare_reports(const void *a, const void *b)
+{
+    const struct report *first = *(struct report *const *)a;
+    const struct report *second = *(struct report *const *)b;
+    int order = strcmp(first->name, second->name);
+
+    order = order ? order : COMPARE(first->size, second->size);
+    return order ? order : COMPARE(report_signature(first), report_signature(second));
+}
+
+void report_list_sort(report_list *reports)
+{
+    VECTOR_SORT(reports, compare_reports);
 }

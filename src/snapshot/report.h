@@ -30,6 +30,8 @@ struct report_row {
     bool is_requested;         // padding that an alignment attribute asks for
     size_t part; // the number, from 1, of its class's rows among the program's parts; or 0
 
+    uint64_t inner_padding_bits; // inside a member
+
     struct report_row *rows;
     size_t row_count;
 };
@@ -143,3 +145,30 @@ static inline bool report_row_is_box(const struct report_row *row)
 {
     return row->kind >= ROW_BASE || (row->kind == ROW_MEMBER && !row->name && !row->is_opaque);
 }
+
+static inline bool report_row_is_placed(const struct report_row *row)
+{
+    return row->offset != UNKNOWN && (row->bit_size || row->size != UNKNOWN);
+}
+
+// The bits of a row that is placed.
+static inline struct bit_span report_row_span(const struct report_row *row)
+{
+    if (row->bit_size)
+        return (struct bit_span){row->bit_offset, row->bit_offset + row->bit_size};
+    return (struct bit_span){8 * row->offset, 8 * (row->offset + row->size)};
+}
+
+// A member's type without typedefs.
+static inline const char *report_row_type(const struct report_row *row)
+{
+    return row->canonical_type ? row->canonical_type : row->type;
+}
+
+// Equal for reports of one name and one layout, wherever they come from. It needs their types.
+uint64_t report_signature(const struct report *report);
+
+typedef VECTOR(struct report *) report_list;
+
+// By name, and namesakes by their layout, so that the order of the inputs does not show.
+void report_list_sort(report_list *reports);

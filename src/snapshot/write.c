@@ -2,15 +2,20 @@
 
 static void write_member(struct json *json, const struct report_row *row)
 {
-    json_string(json, "type", row->type);
+    json_string(json, "type", json->is_stable && row->name ? report_row_type(row) : row->type);
     json_unsigned(json, "offset", row->offset);
     if (row->bit_size) {
         json_unsigned(json, "bit_offset", row->bit_offset);
         json_unsigned(json, "bit_size", row->bit_size);
     }
     json_unsigned(json, row->bit_size ? "type_size" : "size", row->size);
-    json_optional_string(json, "canonical_type", row->canonical_type);
     json_flag(json, "class_type", row->class_name != NULL);
+    if (json->is_stable)
+        return;
+    json_optional_string(json, "canonical_type", row->canonical_type);
+    json_flag(json, "hidden", !row->is_addressable && !row->bit_size);
+    if (row->inner_padding_bits)
+        json_unsigned(json, "inner_padding_bits", row->inner_padding_bits);
     json_optional_string(json, "readable_type", row->readable_type);
     json_flag(json, "synchronizer", row->is_synchronizer);
     if (row->part)
@@ -29,7 +34,7 @@ static void write_row(struct json *json, const struct report_row *row)
         json_unsigned(json, "offset", row->offset);
         json_unsigned(json, "size", row->size);
     }
-    if (row->kind == ROW_VIRTUAL_BASE) {
+    if (row->kind == ROW_VIRTUAL_BASE && !json->is_stable) {
         json_string(json, "basis", basis_name(row->basis));
         json_signed(json, "vtable_offset", row->vtable_offset ? row->vtable_offset : INT64_MIN);
     }
@@ -54,14 +59,22 @@ void snapshot_write_rows(struct json *json, const char *key, const struct report
     json_end_list(json);
 }
 
-static void write_slot(struct json *json, const struct report_slot *slot)
+static void write_slot(struct json *json, const struct report_slot *full)
 {
+    // Whether a function is pure, and so whether it has a thunk, is not always known under gcc.
+    struct report_slot plain = {.role = full->role,
+                                .class_name = full->class_name,
+                                .name = full->name,
+                                .signature = full->signature};
+    const struct report_slot *slot = json->is_stable ? &plain : full;
+
     json_begin_object(json, NULL);
     json_string(json, "kind", slot_kind_name(slot));
     json_string(json, "class", slot->class_name);
     json_string(json, "name", slot->name);
     json_string(json, "signature", slot->signature);
-    json_signed(json, "this_adjust", slot->this_adjust);
+    if (!json->is_stable)
+        json_signed(json, "this_adjust", slot->this_adjust);
     json_flag(json, "vcall", slot->is_virtual_thunk);
     if (slot->is_covariant)
         json_signed(json, "result_adjust", slot->result_adjust);
@@ -73,9 +86,9 @@ static void write_slot(struct json *json, const struct report_slot *slot)
     json_end_object(json);
 }
 
-static void write_table_contents(struct json *json, const struct report_vftable *table)
+static void write_offsets(struct json *json, const struct report_vftable *table)
 {
-    json_bool(json, "rtti", table->has_rtti);
+    json_boolean(json, "rtti", table->has_rtti);
     json_begin_list(json, "offsets");
     ARRAY_EACH (offset, table->offsets, table->offset_count) {
         json_begin_object(json, NULL);
@@ -87,6 +100,12 @@ static void write_table_contents(struct json *json, const struct report_vftable 
     }
     json_end_list(json);
     json_break(json);
+}
+
+static void write_table_contents(struct json *json, const struct report_vftable *table)
+{
+    if (!json->is_stable)
+        write_offsets(json, table);
     json_begin_list(json, "slots");
     ARRAY_EACH (slot, table->slots, table->slot_count)
         write_slot(json, slot);
@@ -105,7 +124,8 @@ static void write_vftables(struct json *json, const struct report *report)
         json_begin_object(json, NULL);
         json_string(json, "name", table->name);
         json_unsigned(json, "vfptr_offset", table->vfptr_offset);
-        json_string(json, "basis", basis_name(table->basis));
+        if (!json->is_stable)
+            json_string(json, "basis", basis_name(table->basis));
         if (table->basis == BASIS_UNKNOWN)
             json_literal(json, "slots", "null");
         else
@@ -113,7 +133,7 @@ static void write_vftables(struct json *json, const struct report *report)
         json_end_object(json);
     }
     json_end_list(json);
-    if (report->own_virtual_count)
+    if (report->own_virtual_count && !json->is_stable)
         json_strings(json, "own_virtuals", report->own_virtuals, report->own_virtual_count);
 }
 
@@ -126,7 +146,7 @@ static void write_generated(struct json *json, const struct report *report)
         json_string(json, "kind", item->kind);
         json_string(json, "name", item->name);
         json_optional_string(json, "variant", item->variant);
-        json_bool(json, "implicit", item->is_implicit);
+        json_boolean(json, "implicit", item->is_implicit);
         json_string(json, "symbol", item->symbol);
         json_unsigned(json, "size", item->size);
         json_end_object(json);
@@ -134,7 +154,7 @@ static void write_generated(struct json *json, const struct report *report)
     json_end_list(json);
 }
 
-static void write_reorder(struct json *json, const struct report *report)
+static void write_reorder(struct json *json, const struct report *report, bool was_asked_for)
 {
     const struct report_reorder *reorder = report->reorder;
     AUTO(free) const char **names = xcalloc(reorder->count, sizeof *names);
@@ -143,16 +163,16 @@ static void write_reorder(struct json *json, const struct report *report)
     json_unsigned(json, "savings", report_savings(report));
     json_optional_string(json, "reorder_refusal", reorder->refusal);
     if (reorder->count == 0) {
-        if (reorder->size == report->size)
+        if (was_asked_for)
             json_literal(json, "reorder", "null");
         return;
     }
     for (size_t i = 0; i < reorder->count; i++)
         names[i] = reorder->members[i].name;
-    json_begin_object(json, "reorder");
+    json_begin_object(json, was_asked_for ? "reorder" : "smaller_order");
     json_unsigned(json, "size", reorder->size);
     json_strings(json, "order", names, reorder->count);
-    json_bool(json, "proven", reorder->is_proven);
+    json_boolean(json, "proven", reorder->is_proven);
     json_begin_list(json, "members");
     ARRAY_EACH (member, reorder->members, reorder->count) {
         json_begin_object(json, NULL);
@@ -160,7 +180,7 @@ static void write_reorder(struct json *json, const struct report *report)
         json_string(json, "declaration", member->declaration);
         json_unsigned(json, "bit_offset", member->bit_offset);
         json_unsigned(json, "bit_size", member->bit_size);
-        json_bool(json, "moved", member->is_moved);
+        json_boolean(json, "moved", member->is_moved);
         json_end_object(json);
     }
     json_end_list(json);
@@ -197,6 +217,8 @@ void snapshot_write_totals(struct json *json, const ranking *ranked)
 
 static void write_origin(struct json *json, const struct report *report)
 {
+    json_string(json, "align_basis", basis_name(report->align_basis));
+    json_optional_string(json, "source_name", report->source_name);
     json_string(json, "file", report->file);
     json_unsigned(json, "line", report->line ? report->line : UNKNOWN);
     json_flag(json, "system", report->is_system);
@@ -211,19 +233,21 @@ static void write_origin(struct json *json, const struct report *report)
     json_end_object(json);
 }
 
-void snapshot_write_type(struct json *json, const struct report *report)
+void snapshot_write_type(struct json *json, const struct report *report, enum snapshot_style style)
 {
+    json->is_stable = style == SNAPSHOT_STABLE;
     json_begin_object(json, NULL);
     json_string(json, "name", report->name);
     json_strings(json, "aliases", report->aliases, report->alias_count);
     json_string(json, "kind", record_kind_name(report->kind));
-    json_string(json, "language", language_name(report->language));
+    if (!json->is_stable)
+        json_string(json, "language", language_name(report->language));
     json_string(json, "target", report->target);
     json_break(json);
     json_unsigned(json, "size", report->size);
     json_unsigned(json, "align", report->align);
-    json_string(json, "align_basis", basis_name(report->align_basis));
-    write_origin(json, report);
+    if (!json->is_stable)
+        write_origin(json, report);
     json_break(json);
     json_unsigned(json, "padding_bytes", report->padding.bytes);
     json_unsigned(json, "padding_bits", report->padding.bits);
@@ -235,8 +259,8 @@ void snapshot_write_type(struct json *json, const struct report *report)
         write_vftables(json, report);
     if (report->has_generated)
         write_generated(json, report);
-    if (report->reorder)
-        write_reorder(json, report);
+    if (report->reorder && !json->is_stable)
+        write_reorder(json, report, style == SNAPSHOT_WITH_REORDER);
     if (report->paths)
         write_paths(json, report);
     if (report->cache_line)

@@ -1,0 +1,193 @@
+// `layoutdump check [SELECT] [RULES] FILE...`
+#include "cli/run.h"
+
+#include "render/findings.h"
+#include "snapshot/write.h"
+
+#include <unistd.h>
+
+#define USUAL_RULES_FILE ".layoutdump.ini"
+
+static struct error *load_rules(const struct options *options, struct check *check)
+{
+    const char *path = options->rules_path ? options->rules_path : USUAL_RULES_FILE;
+    AUTO(file_release) struct file *file = NULL;
+
+    if (!options->rules_path && access(path, F_OK) != 0)
+        return NULL;
+    TRY(file_open(path, &file), "%s", path);
+    return rules_parse(file->bytes, path, &check->rules);
+}
+
+// A file that is to be replaced must be a baseline too, so that a slip of the pen destroys nothing.
+static struct error *load_baseline(const struct options *options, struct check *check)
+{
+    const char *path = options->baseline_path;
+    AUTO(file_release) struct file *file = NULL;
+
+    if (!path || (options->updates_baseline && (!file_exists(path) || file_is_empty(path))))
+        return NULL;
+
+    struct error *error = file_open(path, &file);
+    if (error)
+        return error_with_cure(error_within(error, "%s", path), "--update-baseline writes it");
+    error = snapshot_read(file->bytes, path, &check->arena, &check->baseline);
+    if (error && options->updates_baseline && snapshot_recognize(file->bytes) &&
+        strstr(error->message, "damaged"))
+        error_free(TAKE(error));
+    else if (error && options->updates_baseline)
+        error = error_with_cure(error, "it is left as it is; remove it first to replace it");
+    return error ? error_within(error, "%s", path) : NULL;
+}
+
+static bool is_narrowed(const struct query *query)
+{
+    return !query_takes_all(query) || query->sources.count || query->excludes.count;
+}
+
+// System types are left out unless the command line or the rules file names them.
+static void gather_reports(struct run *run, struct program *program, struct check *check,
+                           report_list *reports)
+{
+    const struct wishes wishes = {.types = true,
+                                  .deep_padding = true,
+                                  .order = true,
+                                  .vftables = run->options.updates_baseline};
+    const struct query *query = &run->options.query;
+    bool only_named = query->types.count && !query->wants_all && !query->substrings.count;
+    AUTO(free) selection chosen = {0};
+
+    program_select(program, query, &chosen);
+    VECTOR_EACH (selected, &chosen) {
+        SCOPED(arena_free) struct arena scratch = {0};
+        const struct report *heading = program_report_heading(program, *selected, &scratch);
+
+        if (heading->is_system && !only_named && !(*selected)->is_named &&
+            !check_names_type(check, heading))
+            continue;
+
+        struct report *report = program_report(program, *selected, &wishes, &check->arena);
+        if (report)
+            VECTOR_PUSH(reports, report);
+    }
+    if (chosen.count && !reports->count)
+        problems_add(&program->problems,
+                     error_with_cure(
+                         error_new(ERROR_NOTHING,
+                                   "nothing to check: every selected type is from a system header"),
+                         "name one with -t, or keep your own unused types with "
+                         "-fno-eliminate-unused-debug-types"));
+}
+
+static struct error *write_baseline(const char *path, report_list *reports)
+{
+    SCOPED(output_close) struct output output = {0};
+    struct json json = {.out = &output.text};
+
+    PASS(output_open(path, &output));
+    report_list_sort(reports);
+    snapshot_begin(&json);
+    VECTOR_EACH (report, reports) {
+        snapshot_write_type(&json, *report, SNAPSHOT_STABLE);
+        output_flush(&output);
+    }
+    json_end_list(&json);
+    snapshot_end(&json);
+    return output_commit(&output);
+}
+
+// A baseline of part of a build would let the rest count as new, so it is written only from a whole
+// one.
+static void update_baseline(struct run *run, struct check *check, report_list *reports)
+{
+    const char *path = run->options.baseline_path;
+
+    if (run->code != EXIT_FINE) {
+        print_note("%s is left as it was", path);
+    } else if (run_check(run, write_baseline(path, reports))) {
+        print_note("wrote %zu type%s to %s", reports->count, plural(reports->count), path);
+        check->baseline.count = 0;
+        VECTOR_EACH (report, reports)
+            VECTOR_PUSH(&check->baseline, *report);
+    }
+}
+
+static void judge_all(struct run *run, struct program *program, struct check *check,
+                      report_list *reports)
+{
+    struct error *refusal = check_use_baseline(check, reports);
+
+    if (refusal) {
+        run_check(run, error_within(refusal, "%s", run->options.baseline_path));
+        return;
+    }
+    VECTOR_EACH (report, reports)
+        check_type(check, *report);
+    if (run->options.updates_baseline)
+        return;
+    if (reports->count && !is_narrowed(&run->options.query))
+        check_finish(check, &program->problems);
+    if (reports->count && check->counts[VERDICT_NOT_JUDGED] == reports->count)
+        problems_add(
+            &program->problems,
+            error_with_cure(error_new(ERROR_NOTHING, "no type could be judged; for '%s', %s",
+                                      reports->items[0]->name, check->judgements.items[0].remark),
+                            "supply what is unknown, or set a rule such as --max-size"));
+    if (check->counts[VERDICT_FAILED])
+        run_raise(run, EXIT_FINDINGS);
+}
+
+static void check_inputs(struct run *run, struct program *program, struct check *check)
+{
+    AUTO(free) report_list reports = {0};
+
+    gather_reports(run, program, check, &reports);
+    program_explain_unknowns(program);
+    run_drain(run, program);
+    if (run->options.updates_baseline)
+        update_baseline(run, check, &reports);
+    if (!run->options.updates_baseline || run->code == EXIT_FINE)
+        judge_all(run, program, check, &reports);
+    run_drain(run, program);
+}
+
+static void print_findings(struct run *run, const struct check *check)
+{
+    const char *failure =
+        run->code == EXIT_BAD_INPUT ? "an input is unreadable or damaged; see the log"
+        : run->code == EXIT_NOTHING ? "something that was to be checked is missing; see the log"
+                                    : NULL;
+    AUTO(free) char *totals = describe_totals(check);
+    enum format format = run->options.format;
+    struct page page = run_page(run);
+    bool has_totals_line = format == FORMAT_TEXT || format == FORMAT_GITHUB;
+
+    if (format == FORMAT_TEXT)
+        draw_findings(&page, check);
+    else if (format == FORMAT_JSON)
+        write_findings_json(page.out, check, failure);
+    else if (format == FORMAT_SARIF)
+        write_findings_sarif(page.out, check, failure);
+    else if (format == FORMAT_GITHUB)
+        write_findings_github(page.out, check, failure);
+    else
+        write_findings_junit(page.out, check, failure);
+    if (has_totals_line)
+        text_printf(page.out, "%s\n", totals);
+    run_check(run, output_commit(&run->output));
+    if (!has_totals_line || run->output.path)
+        print_note("%s", totals);
+}
+
+void command_check(struct run *run)
+{
+    const struct options *options = &run->options;
+    AUTO(program_free)
+    struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
+    SCOPED(check_free) struct check check = {.limits = options->limits, .store = &program->store};
+
+    if (run_check(run, load_rules(options, &check)) &&
+        run_check(run, load_baseline(options, &check)))
+        check_inputs(run, program, &check);
+    print_findings(run, &check);
+}
