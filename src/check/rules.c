@@ -170,6 +170,8 @@ struct error *rules_parse(struct bytes content, const char *path, struct rules *
         return error_with_cure(error_new(ERROR_INPUT, "%s: is not UTF-8 text", path),
                                "save it as UTF-8");
     text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    for (char *space; (space = strstr(text, "\xc2\xa0"));) // a no-break space, pasted from a page
+        space[0] = space[1] = ' ';
     for (unsigned line = 1; *text; line++) {
         char *end = text + strcspn(text, "\r\n");
         char *next = end + (starts_with(end, "\r\n") ? 2 : *end != '\0');

@@ -57,7 +57,8 @@ static struct error *load(int descriptor, struct file *file)
         return system_error();
     if (S_ISDIR(status.st_mode))
         return error_new(ERROR_INPUT, "is a directory");
-    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+    if ((S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) &&
+        !strings_equal(file->path, "/dev/null"))
         return error_new(ERROR_INPUT, "is a device, not a file");
     if (!S_ISREG(status.st_mode) || status.st_size < SMALLEST_MAPPED_FILE)
         return read_whole(descriptor, (size_t)status.st_size, &file->bytes);
