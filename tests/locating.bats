@@ -49,6 +49,7 @@ EOF
 @test "a debug file is found by name, in a build-id tree, a symbol store and the cache" {
     stripped_program
     expect_facts app --debug-file app.debug
+    expect_error 2 'typo.debug: No such file' app --debug-file typo.debug
     place app.debug "tree/.build-id/${id:0:2}/${id:2}.debug"
     expect_facts app --debug-dir tree
     place tree/.build-id/*/* "store/_.debug/elf-buildid-sym-$id/_.debug"

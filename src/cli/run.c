@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "cli/progress.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -80,6 +81,10 @@ struct program *run_open_program(struct run *run, const char *const *inputs, siz
 
     settings.locate.on_download = progress_of_download;
     struct program *program = program_new(&settings);
+    VECTOR_EACH (path, &options->locate.debug_files)
+        if (access(*path, R_OK) != 0)
+            problems_add(&program->problems,
+                         error_new(ERROR_INPUT, "--debug-file %s: %s", *path, strerror(errno)));
     for (size_t i = 0; i < count; i++)
         program_add_input(program, inputs[i], false);
     VECTOR_EACH (path, &options->extra_inputs)

@@ -93,7 +93,7 @@ void layout_add_doubt(struct layout *layout, struct arena *arena, struct doubt d
 
 static inline bool row_is_bit_field(const struct row *row)
 {
-    return row->kind == ROW_MEMBER && row->member->bit_size;
+    return row->member && row->member->bit_size;
 }
 
 // Whether the row stands for its own rows rather than for solid bytes.

@@ -78,13 +78,12 @@ bool is_synchronization_type(const struct type *type)
 bool gap_was_requested(struct shapes *shapes, const struct row *gap, const struct row *next,
                        const struct shape *owner)
 {
-    const struct shape *shape = !next ? owner : next->member ? NULL : next->shape;
-    uint64_t plain = shape          ? shape->plain_align
-                     : next->member ? type_plain_align(shapes, next->member->type)
-                                    : 0;
-    uint64_t actual = lowest_bit(shape          ? shape->align
-                                 : next->member ? member_align(shapes, next->member)
-                                                : 0);
+    const struct member *member = next ? next->member : NULL;
+    const struct shape *shape = next ? next->shape : owner;
+    uint64_t plain = member  ? type_plain_align(shapes, member->type)
+                     : shape ? shape->plain_align
+                             : 0;
+    uint64_t actual = lowest_bit(member ? member_align(shapes, member) : shape ? shape->align : 0);
 
     return plain && is_c_family(owner->record->toolchain) && actual > plain &&
            align_up(gap->offset, plain) < gap->offset + gap->size &&

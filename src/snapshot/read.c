@@ -181,13 +181,16 @@ static void read_slot(struct reader *reader, json_object *object, void *element)
     unsigned kind = choice(reader, object, "kind",
                            "function complete_dtor deleting_dtor pure deleted unused", 0);
     bool is_callable = kind <= SLOT_DELETING_DESTRUCTOR;
+    // A baseline leaves out both purity and adjustments.
+    bool may_be_pure = json_object_object_get_ex(object, "pure", NULL) ||
+                       !json_object_object_get_ex(object, "this_adjust", NULL);
 
     *slot = (struct report_slot){
         .role = choice(reader, object, "dtor", "none complete deleting",
                        is_callable ? kind : SLOT_FUNCTION),
-        .state = !is_callable ? STATE_PURE + (kind - SLOT_DELETING_DESTRUCTOR - 1)
-                 : json_object_object_get_ex(object, "pure", NULL) ? STATE_MAYBE_PURE
-                                                                   : STATE_CALLABLE,
+        .state = !is_callable  ? STATE_PURE + (kind - SLOT_DELETING_DESTRUCTOR - 1)
+                 : may_be_pure ? STATE_MAYBE_PURE
+                               : STATE_CALLABLE,
         .class_name = needed_string(reader, object, "class"),
         .name = needed_string(reader, object, "name"),
         .signature = needed_string(reader, object, "signature"),
