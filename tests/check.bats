@@ -4,7 +4,7 @@
 load helpers
 
 types() {
-    compile_c "$@" <<'EOF'
+    compile_c <<'EOF'
 #include <time.h>
 struct loose { char a; long b; char c; } loose;
 struct tail { int n; char last; } tail;

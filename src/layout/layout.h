@@ -105,7 +105,7 @@ static inline bool row_is_box(const struct row *row)
 // The bits of a row that is no box and has a known offset and size.
 static inline struct bit_span row_span(const struct row *row)
 {
-    if (row_is_bit_field(row))
+    if (row->member && row->member->bit_size)
         return (struct bit_span){row->bit_offset, row->bit_offset + row->member->bit_size};
     return (struct bit_span){8 * row->offset, 8 * (row->offset + row->size)};
 }
