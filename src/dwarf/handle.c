@@ -3,6 +3,8 @@
 #include "dwarf/version.h"
 #include "index/unit_root.h"
 
+#include <dwarf.h>
+
 #ifdef DW_LIBDWARF_VERSION_MAJOR
 typedef Dwarf_Obj_Access_Interface_a access_interface;
 typedef Dwarf_Obj_Access_Section_a access_section;
