@@ -40,3 +40,13 @@ report_unknown_share() {
     report_unknown_share "$CORPUS/ceph-osd.debug"
     lacks "$(cat errors)" 'does not fit'
 }
+
+@test "--summary ranks the kernel and HotSpot by savings" {
+    for file in vmlinux libjvm.debug; do
+        expect_exit 0 --summary --sort savings --top 20 "$CORPUS/$file"
+        same "${#lines[@]}" 22
+        sed '1d; $d' <<<"$output" | awk '$4 > 0 { print $4 }' >savings
+        same "$(wc -l <savings)" 20
+        sort -c -rn savings
+    done
+}
