@@ -95,7 +95,7 @@ EOF
 
 @test "the system's stripped libc works through libc6-dbg" {
     echo 'int main(void) { printf("%zu", sizeof(FILE)); }' | gcc -include stdio.h -x c - -o witness
-    expect_json "any(.types[]; .size == $(./witness))" true -t _IO_FILE "$(gcc -print-file-name=libc.so.6)"
+    expect_json '.types[].size' "$(./witness)" -t _IO_FILE "$(gcc -print-file-name=libc.so.6)"
 }
 
 @test "a missing or stale .dwo is named, and the other units are still read" {

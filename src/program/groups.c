@@ -4,9 +4,17 @@
 #include "program/stored.h"
 #include "program/vtable_choice.h"
 
-static uint64_t layout_key(const char *name, const struct shape *shape)
+// A library may make a typedef `void` outside itself, as glibc does with _IO_lock_t. A pointer to
+// it is still the same member.
+static struct selected *find_group(const struct grouper *grouper, const char *name,
+                                   const struct shape *shape)
 {
-    return hash_mix((uintptr_t)name, shape->signature);
+    struct selected *group =
+        map_get(&grouper->by_layout, hash_mix((uintptr_t)name, shape->signature));
+
+    return group
+               ? group
+               : map_get(&grouper->by_layout, hash_mix((uintptr_t)name, shape->written_signature));
 }
 
 // Across type units, a nameless struct cannot see the typedef that names it.
@@ -42,7 +50,7 @@ bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool 
     const struct record *record = shape->record;
     const struct definition *definition = catalog_find_record(catalog, record);
     const char *name = name_for(hit.alias, shape);
-    struct selected *group = map_get(&grouper->by_layout, layout_key(name, shape));
+    struct selected *group = find_group(grouper, name, shape);
     if (!query_admits(grouper->query, name, record->path,
                       is_system_type(name, record->path, record->toolchain->language))) {
         *is_filtered = true;
@@ -51,7 +59,8 @@ bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool 
     if (!group) {
         group = groups_add(
             grouper, (struct selected){.name = name, .shape = shape, .definition = definition});
-        map_put(&grouper->by_layout, layout_key(name, shape), group);
+        map_put(&grouper->by_layout, hash_mix((uintptr_t)name, shape->signature), group);
+        map_put(&grouper->by_layout, hash_mix((uintptr_t)name, shape->written_signature), group);
     }
     group->is_named |= is_named;
     return true;
@@ -72,8 +81,7 @@ static void attach_aliases(struct grouper *grouper)
 
         const struct shape *shape = shape_of_type(&catalog->shapes, target);
         struct selected *group =
-            shape ? map_get(&grouper->by_layout, layout_key(name_for(alias->type, shape), shape))
-                  : NULL;
+            shape ? find_group(grouper, name_for(alias->type, shape), shape) : NULL;
         if (group && alias->type->name != group->name)
             string_list_add_once(&group->aliases, alias->type->name);
     }

@@ -54,9 +54,10 @@ struct shape {
     bool has_opaque_base;
     bool has_virtual_destructor;
 
-    uint64_t data_end;        // just past the last byte that the non-virtual part uses
-    uint64_t subobject_count; // in the non-virtual part; it saturates
-    uint64_t signature;       // equal for records that are laid out alike, whatever their names
+    uint64_t data_end;          // just past the last byte that the non-virtual part uses
+    uint64_t subobject_count;   // in the non-virtual part; it saturates
+    uint64_t signature;         // equal for records that are laid out alike, whatever their names
+    uint64_t written_signature; // the same, but a pointer to a typedef counts by that name
 };
 
 struct shapes {
