@@ -5,11 +5,6 @@
 
 #include <inttypes.h>
 
-enum {
-    // Every later stage recurses over types, so this also bounds their stacks.
-    DEEPEST_TYPE = 2000,
-};
-
 struct decoder *decoder_new(struct store *store, struct decoder_options options)
 {
     struct decoder *decoder = xcalloc(1, sizeof *decoder);

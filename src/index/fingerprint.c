@@ -4,7 +4,6 @@
 #include "index/nameless.h"
 
 enum {
-    DEEPEST_TYPE = 2000,
     // The lowest bit is set where compilers write the type's name in different ways, so that a
     // template's name cannot be trusted to identify it as an argument.
     IRREGULAR = 1,

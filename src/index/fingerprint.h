@@ -7,6 +7,11 @@
 
 #include "index/outline.h"
 
+enum {
+    // Every later stage recurses over types, so this also bounds their stacks.
+    DEEPEST_TYPE = 2000,
+};
+
 // How much of a type is wanted. Following pointers would pull in the whole program.
 enum reach {
     REACH_MENTION, // as the target of a pointer or an argument: records by name alone

@@ -156,13 +156,6 @@ static inline uint32_t outline_type_of(const struct outline *outline, uint32_t i
     return outline_follow(outline, entry->type_class, entry->type);
 }
 
-static inline uint32_t outline_origin_of(const struct outline *outline, uint32_t index)
-{
-    const struct entry *entry = outline_entry(outline, index);
-
-    return outline_follow(outline, entry->origin_class, entry->origin);
-}
-
 // Every instance of a template has typedefs such as value_type, which are nobody's alias.
 static inline bool typedef_is_member(const struct outline *outline, uint32_t index)
 {

@@ -3,10 +3,6 @@
 #include "shape/alignment.h"
 #include "shape/extent.h"
 
-enum {
-    LARGEST_PACK = 16,
-};
-
 // Where the data of a class can end, part by part.
 struct ending {
     uint64_t data_size, size;

@@ -202,7 +202,7 @@ static void find_gaps(struct survey *survey, struct layout *layout, span_list *g
     spans_merge(&covered);
     spans_list_gaps(&covered, survey->size, gaps);
 
-    layout->padding = layout->known_padding = spans_count_padding(&covered, survey->size);
+    layout->padding = spans_count_padding(&covered, survey->size);
     if (layout->shape->record->size == UNKNOWN ||
         (!layout->shape->is_empty && at_most.bytes != layout->padding.bytes))
         layout->padding.bytes = UNKNOWN;

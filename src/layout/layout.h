@@ -58,8 +58,7 @@ struct layout {
     struct hierarchy hierarchy;
     struct row *rows; // the main box, and then the virtual bases
     size_t row_count;
-    struct padding padding;       // both UNKNOWN where something may be hiding in a gap
-    struct padding known_padding; // that of the padding rows
+    struct padding padding; // both UNKNOWN where something may be hiding in a gap
     const struct doubt *doubts;
 };
 

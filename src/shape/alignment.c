@@ -3,11 +3,6 @@
 #include "base/vector.h"
 #include "shape/extent.h"
 
-enum {
-    LARGEST_PACK = 16,
-    BY_ATTRIBUTE = 0, // in place of a #pragma pack limit
-};
-
 // A base or member, in bits.
 struct part {
     uint64_t start;

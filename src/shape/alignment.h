@@ -11,6 +11,11 @@
 
 #include "shape/shape.h"
 
+enum {
+    LARGEST_PACK = 16,
+    BY_ATTRIBUTE = 0, // in place of a #pragma pack limit
+};
+
 // Sets the alignments, `is_packed` and `has_unexplained_gap`. The rest must be set already.
 void derive_alignment(struct shapes *shapes, struct shape *shape);
 
