@@ -20,7 +20,7 @@ PROGRAM := $(BUILD)/layoutdump
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SCRIPTS := .ci/run .ci/packages $(wildcard tests/*.sh tests/*.bash tests/*.bats)
 
-.PHONY: all setup demo test test-sanitized test-corpus check-layout lint format clean have-packages
+.PHONY: all setup demo test test-sanitized test-corpus bench check-layout lint format clean have-packages
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
@@ -62,7 +62,14 @@ test: $(PROGRAM)
 test-sanitized: | have-packages
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
 
-# Needs about 1.2 GB of downloads.
+$(BUILD)/floor: $(BUILD)/tests/bench/floor.o $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+
+# These two need about 1.2 GB of downloads.
+bench: $(PROGRAM) $(BUILD)/floor
+	@.ci/packages install bench
+	PYTHONDONTWRITEBYTECODE=1 tests/bench/bench.py $(BUILD) $(PARTS)
+
 test-corpus: $(PROGRAM)
 	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh tests/corpus
 
