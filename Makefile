@@ -10,7 +10,7 @@ DWARF_LIBS ?= -ldwarf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(DWARF_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lzstd -liberty -ljson-c -ldl $(LDLIBS)
+ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lisal -lzstd -liberty -ljson-c -ldl $(LDLIBS)
 
 SOURCES := $(wildcard src/*/*.c)
 HEADERS := $(wildcard src/*/*.h include/*.h)

@@ -16,6 +16,13 @@ static inline uint64_t load_unsigned(const uint8_t *data, unsigned size, bool bi
 {
     uint64_t value = 0;
 
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !big_endian && (size == 4 || size == 8)) {
+        if (size == 4)
+            memcpy(&value, data, 4);
+        else
+            memcpy(&value, data, 8);
+        return value;
+    }
     for (unsigned i = 0; i < size; i++)
         value = value << 8 | data[big_endian ? i : size - 1 - i];
     return value;

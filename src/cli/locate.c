@@ -32,8 +32,9 @@ void command_locate(struct run *run)
 
     stores_find(&options->locate, &stores);
     VECTOR_EACH (build, &program->builds) {
-        is_any_found |= build_load(*build, &program->options.locate,
-                                   program->options.reader.threads, &program->problems);
+        is_any_found |= build_load(*build, &program->problems);
+        while (build_find_more_units(*build, &program->problems)) { // and their split files
+        }
         if (options->format == FORMAT_TEXT)
             draw_location(&page, *build, &stores);
     }

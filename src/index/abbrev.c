@@ -8,10 +8,10 @@ enum {
     MOST_ATTRIBUTES = 64,
 };
 
-struct attribute {
-    struct form form;
-    uint8_t slot;
-    uint64_t implicit;
+// The attributes that take room in a DIE, each as a step of its own.
+struct attributes {
+    struct step steps[MOST_ATTRIBUTES];
+    size_t count;
 };
 
 // Attributes whose values tell two types apart, beyond those with a slot of their own.
@@ -46,11 +46,9 @@ static bool is_trait(uint64_t name)
     }
 }
 
-static enum slot named_slot(uint64_t name, unsigned tag)
+static enum slot slot_of(uint64_t name, unsigned tag)
 {
     switch (name) {
-    case DW_AT_sibling:
-        return SLOT_SIBLING;
     case DW_AT_name:
         return SLOT_NAME;
     case DW_AT_linkage_name:
@@ -78,93 +76,192 @@ static enum slot named_slot(uint64_t name, unsigned tag)
     case DW_AT_virtuality:
         return SLOT_VIRTUALITY;
     default:
-        return SLOT_NONE;
+        return is_trait(name) ? SLOT_TRAIT : SLOT_NONE;
     }
 }
 
-static struct attribute describe_attribute(struct abbrev *abbrev, const struct attribute_spec *spec,
-                                           struct form_sizes sizes)
+void entry_take_value(struct entry *entry, const struct step *step, uint64_t value)
 {
-    struct attribute attribute = {
-        .form = form_describe(spec->form, sizes),
-        .slot = (uint8_t)named_slot(spec->name, abbrev->tag),
-        .implicit = (uint64_t)spec->implicit,
-    };
-    enum form_class class = attribute.form.class;
-
-    abbrev->is_unknown |= attribute.form.layout == LAYOUT_UNKNOWN;
-    if (spec->name == DW_AT_const_value)
-        abbrev->flags |= ENTRY_HAS_CONSTANT;
-    if (attribute.slot == SLOT_SECOND_NAME)
-        abbrev->flags |= ENTRY_HAS_LINKAGE_NAME;
-    if (attribute.slot == SLOT_SIBLING && class != CLASS_UNIT_REFERENCE)
-        attribute.slot = SLOT_NONE;
-    if (attribute.slot != SLOT_NONE) {
-        abbrev->classes[attribute.slot] = (uint8_t) class;
-    } else if (is_trait(spec->name)) {
-        // The value of a reference, such as a run-time bound, differs between equal types.
-        abbrev->trait_seed = hash_mix(abbrev->trait_seed, spec->name << 8 | class);
-        if (SLOT_FIRST_TRAIT + abbrev->trait_count == SLOT_COUNT)
-            abbrev->is_unknown = true;
-        else if (class == CLASS_CONSTANT || class == CLASS_BLOCK)
-            attribute.slot = SLOT_FIRST_TRAIT + abbrev->trait_count++;
+    switch (step->slot) {
+    case SLOT_TYPE:
+        entry->type = value;
+        break;
+    case SLOT_ORIGIN:
+        entry->origin = value;
+        break;
+    case SLOT_FILE:
+        entry->file = (uint32_t)value;
+        break;
+    case SLOT_LINE:
+        entry->line = (uint32_t)value;
+        break;
+    case SLOT_DECLARATION:
+        entry->flags |= value ? ENTRY_DECLARATION : 0;
+        break;
+    case SLOT_ARTIFICIAL:
+        entry->flags |= value ? ENTRY_ARTIFICIAL : 0;
+        break;
+    case SLOT_VIRTUALITY:
+        entry->flags |= value ? ENTRY_VIRTUAL : 0;
+        break;
+    default:
+        break;
     }
-    return attribute;
+    entry->traits += step->weight * value;
 }
 
-// Stores the slots up to `last_slot`, and steps over the rest.
-static struct plan compile_plan(struct abbrev_table *table, const struct attribute *attributes,
-                                size_t count, enum slot last_slot)
+// Gives the step its slot, and notes in the abbreviation what needs no DIE to be known.
+static void assign_slot(struct abbrev *abbrev, const struct attribute_spec *spec, struct step *step)
+{
+    struct entry *common = &abbrev->common;
+    enum slot slot = slot_of(spec->name, common->tag);
+    uint8_t class = step->form.class;
+    bool is_wanted = class == CLASS_CONSTANT;
+
+    if (slot == SLOT_NONE)
+        return;
+    if (slot == SLOT_TRAIT || slot == SLOT_VIRTUALITY) {
+        // The value of a reference, such as a run-time bound, differs between equal types.
+        step->weight = hash_mix(spec->name, class) | 1;
+        common->traits += hash_mix(step->weight, 0);
+        common->flags |= spec->name == DW_AT_const_value ? ENTRY_HAS_CONSTANT : 0;
+        is_wanted |= slot == SLOT_TRAIT && class == CLASS_BLOCK;
+    } else if (slot == SLOT_NAME) {
+        abbrev->name_class = class;
+        is_wanted = true;
+    } else if (slot == SLOT_SECOND_NAME) {
+        common->flags |= ENTRY_HAS_LINKAGE_NAME;
+        is_wanted = true;
+    } else if (slot == SLOT_TYPE || slot == SLOT_ORIGIN) {
+        *(slot == SLOT_TYPE ? &common->type_class : &common->origin_class) = class;
+        is_wanted = true;
+    }
+    step->slot = is_wanted ? (uint8_t)slot : SLOT_NONE;
+    if (is_wanted && step->form.layout == LAYOUT_IMPLICIT) {
+        entry_take_value(common, step, (uint64_t)spec->implicit);
+        step->slot = SLOT_NONE;
+    }
+}
+
+// Neighbours of fixed size fold into one skip, unless their values are to be read.
+static struct plan compile_plan(struct abbrev_table *table, const struct step *steps, size_t count,
+                                bool reads_values)
 {
     struct plan plan = {.first_step = (uint32_t)table->steps.count};
 
-    VECTOR_RESERVE(&table->steps, table->steps.count + count);
-    ARRAY_EACH (attribute, attributes, count) {
-        struct form form = attribute->form;
-        uint8_t slot = attribute->slot <= last_slot ? attribute->slot : SLOT_NONE;
-        uint64_t mask = form.size < 8 ? (UINT64_C(1) << 8 * form.size) - 1 : UINT64_MAX;
-
-        if (slot == SLOT_NONE && (form.layout == LAYOUT_FIXED || form.layout == LAYOUT_IMPLICIT)) {
-            plan.final_skip += form.size;
+    ARRAY_EACH (step, steps, count) {
+        if (step->form.layout == LAYOUT_FIXED && (!reads_values || step->slot == SLOT_NONE)) {
+            plan.final_skip += step->form.size;
             continue;
         }
-        table->steps.items[table->steps.count++] = (struct step){
-            plan.final_skip,
-            form.layout,
-            form.size,
-            slot,
-            form.layout == LAYOUT_IMPLICIT ? attribute->implicit : mask,
-        };
+        VECTOR_PUSH(&table->steps, *step);
+        VECTOR_LAST(&table->steps)->skip = plan.final_skip;
         plan.final_skip = 0;
         plan.step_count++;
     }
     return plan;
 }
 
-static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
-                           struct form_sizes sizes, struct abbrev *abbrev)
+// Returns false unless every value that is kept can be a field.
+static bool place_fields(struct abbrev *abbrev, const struct attributes *attributes)
 {
-    struct attribute attributes[MOST_ATTRIBUTES];
-    struct attribute_spec spec;
-    size_t count = 0;
-    uint64_t tag = cursor_uleb(cursor);
+    // Of a function's linkage names, only those that the model keeps are worth a cache miss.
+    bool wants_second_name =
+        abbrev->common.tag != DW_TAG_subprogram || (abbrev->common.flags & ENTRY_VIRTUAL);
+    unsigned end = 0;
+    unsigned traits = 0;
 
-    *abbrev = (struct abbrev){.tag = (uint16_t)tag, .role = (uint8_t)die_role(tag)};
-    abbrev->has_children = cursor_u8(cursor) != 0;
-    while (attribute_spec_next(cursor, &spec)) {
-        if (count == MOST_ATTRIBUTES)
+    for (size_t i = abbrev->starts_with_name; i < attributes->count; i++) {
+        const struct step *step = &attributes->steps[i];
+
+        end += step->form.layout == LAYOUT_FIXED ? step->form.size : UINT8_MAX + 1;
+        if (step->slot == SLOT_NONE || (step->slot == SLOT_SECOND_NAME && !wants_second_name))
+            continue;
+        if (step->slot > SLOT_TRAIT || end > UINT8_MAX || step->form.size > 4 ||
+            (step->slot == SLOT_TRAIT && traits == TRAIT_FIELDS))
             return false;
-        attributes[count++] = describe_attribute(abbrev, &spec, sizes);
+
+        struct field *field = &abbrev->fields[step->slot];
+        if (step->slot == SLOT_TRAIT) {
+            field += traits;
+            abbrev->weights[traits++] = step->weight;
+        }
+        *field = (struct field){(uint8_t)end, (uint8_t)(8 * step->form.size)};
+    }
+    if (abbrev->fields[SLOT_FILE].bits)
+        abbrev->common.file = 0; // the field is added to it
+    return true;
+}
+
+static bool leads_elsewhere(const struct entry *common)
+{
+    bool is_in_chain = tag_is_typedef(common->tag) || tag_is_qualifier(common->tag) ||
+                       common->tag == DW_TAG_atomic_type;
+
+    return common->tag == DW_TAG_imported_unit || entry_is_proxy(common) ||
+           (is_in_chain && common->type_class != CLASS_OTHER &&
+            common->type_class != CLASS_UNIT_REFERENCE);
+}
+
+static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
+                            struct form_sizes sizes, struct abbrev *abbrev,
+                            struct attributes *attributes)
+{
+    bool is_barren = abbrev->has_children &&
+                     (abbrev->role == ROLE_BARREN || abbrev->common.tag == DW_TAG_enumeration_type);
+    struct attribute_spec spec;
+
+    for (attributes->count = 0; attribute_spec_next(cursor, &spec);) {
+        struct step step = {.form = form_describe(spec.form, sizes)};
+
+        if (abbrev->role >= ROLE_KEPT)
+            assign_slot(abbrev, &spec, &step);
+        if (step.form.layout == LAYOUT_UNKNOWN)
+            abbrev->state = ABBREV_UNKNOWN;
+        abbrev->jump_size =
+            is_barren && spec.name == DW_AT_sibling && step.form.class == CLASS_UNIT_REFERENCE
+                ? (uint8_t)step.form.size
+                : 0;
         // gcc's -g1 has frame bases too, but says -g1; clang's has neither types nor frames.
         table->describes_types |= spec.name == DW_AT_type || spec.name == DW_AT_byte_size ||
                                   spec.name == DW_AT_frame_base;
+        if (attributes->count == MOST_ATTRIBUTES)
+            return false;
+        if (step.form.layout != LAYOUT_IMPLICIT)
+            attributes->steps[attributes->count++] = step;
     }
-    if (abbrev->role != ROLE_KEPT)
-        abbrev->skipping = compile_plan(table, attributes, count,
-                                        abbrev->role == ROLE_BARREN ? SLOT_SIBLING : SLOT_NONE);
-    if (abbrev->role >= ROLE_KEPT)
-        abbrev->reading = compile_plan(table, attributes, count, SLOT_COUNT);
-    return tag != 0 && tag <= UINT16_MAX && !cursor->failed;
+    return !cursor->failed;
+}
+
+static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
+                           const struct unit *unit, struct abbrev *abbrev)
+{
+    struct attributes attributes;
+    const struct step *steps = attributes.steps;
+    uint64_t tag = cursor_uleb(cursor);
+
+    abbrev->state = ABBREV_READY;
+    abbrev->role = (uint8_t)die_role(tag);
+    abbrev->has_children = cursor_u8(cursor) != 0;
+    abbrev->is_named_type = tag_is_record((unsigned)tag) || tag_is_typedef((unsigned)tag);
+    abbrev->common.tag = (uint16_t)tag;
+    abbrev->common.file = UINT32_MAX;
+    if (tag == 0 || tag > UINT16_MAX ||
+        !read_attributes(table, cursor, unit->sizes, abbrev, &attributes))
+        return false;
+
+    abbrev->starts_with_name =
+        attributes.count && steps->slot == SLOT_NAME && steps->form.layout == LAYOUT_STRING;
+    abbrev->skipping = compile_plan(table, steps + abbrev->starts_with_name,
+                                    attributes.count - abbrev->starts_with_name, false);
+    if (abbrev->role < ROLE_KEPT)
+        return true;
+    table->leads_elsewhere |= leads_elsewhere(&abbrev->common);
+    abbrev->has_fields = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !unit_is_big_endian(unit) &&
+                         place_fields(abbrev, &attributes);
+    if (!abbrev->has_fields)
+        abbrev->reading = compile_plan(table, steps, attributes.count, true);
+    return true;
 }
 
 bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
@@ -178,7 +275,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
         return true;
     table->key = 0;
     table->by_code.count = table->steps.count = 0;
-    table->describes_types = false;
+    table->describes_types = table->leads_elsewhere = false;
     while (cursor_left(&cursor) > 0) {
         uint64_t code = cursor_uleb(&cursor);
         if (code == 0)
@@ -189,7 +286,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
             VECTOR_PUSH(&table->by_code, (struct abbrev){0});
 
         struct abbrev *abbrev = &table->by_code.items[code];
-        if (abbrev->tag || !compile_abbrev(table, &cursor, sizes, abbrev))
+        if (abbrev->state != ABBREV_UNDEFINED || !compile_abbrev(table, &cursor, unit, abbrev))
             return false;
     }
     table->key = key;

@@ -1,7 +1,5 @@
 #include "index/form.h"
 
-#include <dwarf.h>
-
 // Stand-ins, in the table, for sizes that depend on the unit.
 enum {
     ADDRESS_SIZED = 0xfe,
@@ -86,35 +84,7 @@ struct form_value form_read(struct cursor *cursor, uint64_t form, int64_t implic
                             struct form_sizes sizes)
 {
     struct form found = form_describe(form == DW_FORM_indirect ? cursor_uleb(cursor) : form, sizes);
-    struct form_value value = {found.class, cursor_offset(cursor)};
 
-    switch (found.layout) {
-    case LAYOUT_FIXED:
-        value.number = cursor_unsigned(cursor, found.size);
-        break;
-    case LAYOUT_IMPLICIT:
-        value.number = (uint64_t)implicit;
-        break;
-    case LAYOUT_ULEB:
-    case LAYOUT_SLEB:
-        value.number = cursor_leb(cursor, found.layout == LAYOUT_SLEB);
-        break;
-    case LAYOUT_STRING:
-        cursor_string(cursor);
-        break;
-    case LAYOUT_BLOCK:
-        cursor_skip(cursor, found.size ? cursor_unsigned(cursor, found.size) : cursor_uleb(cursor));
-        break;
-    default:
-        cursor_fail(cursor);
-    }
-    return value;
-}
-
-bool attribute_spec_next(struct cursor *cursor, struct attribute_spec *spec)
-{
-    spec->name = cursor_uleb(cursor);
-    spec->form = cursor_uleb(cursor);
-    spec->implicit = spec->form == DW_FORM_implicit_const ? cursor_sleb(cursor) : 1;
-    return (spec->name || spec->form) && !cursor->failed;
+    return found.layout == LAYOUT_IMPLICIT ? (struct form_value){found.class, (uint64_t)implicit}
+                                           : form_read_described(cursor, found);
 }

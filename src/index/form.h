@@ -3,6 +3,8 @@
 
 #include "base/cursor.h"
 
+#include <dwarf.h>
+
 // What the size of a form can depend on.
 struct form_sizes {
     uint8_t version, address_size, offset_size;
@@ -33,10 +35,11 @@ enum form_class {
     CLASS_SIGNATURE,
 };
 
+// Of 4 bytes, so that it is copied in one move.
 struct form {
     uint8_t layout; // enum form_layout
     uint8_t class;  // enum form_class
-    uint8_t size;
+    uint16_t size;
 };
 
 struct form form_describe(uint64_t form, struct form_sizes sizes);
@@ -46,6 +49,31 @@ struct form_value {
     enum form_class class;
     uint64_t number;
 };
+
+// An implicit or unknown form fails the cursor.
+static inline struct form_value form_read_described(struct cursor *cursor, struct form form)
+{
+    struct form_value value = {form.class, cursor_offset(cursor)};
+
+    switch (form.layout) {
+    case LAYOUT_FIXED:
+        value.number = cursor_unsigned(cursor, form.size);
+        break;
+    case LAYOUT_ULEB:
+    case LAYOUT_SLEB:
+        value.number = cursor_leb(cursor, form.layout == LAYOUT_SLEB);
+        break;
+    case LAYOUT_STRING:
+        cursor_string(cursor);
+        break;
+    case LAYOUT_BLOCK:
+        cursor_skip(cursor, form.size ? cursor_unsigned(cursor, form.size) : cursor_uleb(cursor));
+        break;
+    default:
+        cursor_fail(cursor);
+    }
+    return value;
+}
 
 // Follows DW_FORM_indirect. An unknown form fails the cursor.
 struct form_value form_read(struct cursor *cursor, uint64_t form, int64_t implicit,
@@ -58,4 +86,10 @@ struct attribute_spec {
 };
 
 // Returns false at the end of the abbreviation.
-bool attribute_spec_next(struct cursor *cursor, struct attribute_spec *spec);
+static inline bool attribute_spec_next(struct cursor *cursor, struct attribute_spec *spec)
+{
+    spec->name = cursor_uleb(cursor);
+    spec->form = cursor_uleb(cursor);
+    spec->implicit = spec->form == DW_FORM_implicit_const ? cursor_sleb(cursor) : 1;
+    return (spec->name || spec->form) && !cursor->failed;
+}

@@ -57,7 +57,7 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
 {
     struct unit_root *root = &outline->root;
 
-    outline->entries.count = outline->first_in_stretch.count = outline->fingerprints.count = 0;
+    outline->entries.count = outline->fingerprints.count = 0;
     outline->has_traits = false;
     file_table_reset(&outline->files, root);
     PASS(unit_read_root(unit, root));
@@ -72,7 +72,7 @@ void outline_free(struct outline *outline)
 {
     file_table_free(&outline->files);
     VECTOR_FREE(&outline->entries);
-    VECTOR_FREE(&outline->first_in_stretch);
+    VECTOR_FREE(&outline->last_in_stretch);
     VECTOR_FREE(&outline->fingerprints);
 }
 
@@ -99,13 +99,17 @@ void outline_enter(struct outline *outline, struct entry *entry)
 void outline_finish(struct outline *outline)
 {
     size_t stretches = VECTOR_LAST(&outline->entries)->offset / OUTLINE_STRETCH + 1;
-    size_t filled = 0;
 
     outline_leave(outline, 0);
-    VECTOR_RESERVE(&outline->first_in_stretch, stretches);
-    for (uint32_t index = 0; index < outline->entries.count; index++)
-        while (filled <= outline_entry(outline, index)->offset / OUTLINE_STRETCH)
-            outline->first_in_stretch.items[filled++] = index;
-    outline->first_in_stretch.count = stretches;
+    if (stretches > outline->last_in_stretch.count) {
+        free(outline->last_in_stretch.items);
+        outline->last_in_stretch.items = xcalloc(2 * stretches, sizeof(uint32_t));
+        outline->last_in_stretch.count = 2 * stretches;
+    }
+
+    uint32_t *table = outline->last_in_stretch.items;
+    uint32_t index = 0;
+    VECTOR_EACH (entry, &outline->entries)
+        table[entry->offset / OUTLINE_STRETCH] = index++;
     name_the_nameless(outline);
 }

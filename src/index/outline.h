@@ -50,8 +50,8 @@ struct outline {
     struct toolchain toolchain;
     struct file_table files;
     VECTOR(struct entry) entries;
-    VECTOR(uint32_t) first_in_stretch; // for each 16 bytes, the first entry at or after them
-    VECTOR(uint64_t) fingerprints;     // see fingerprint.h
+    VECTOR(uint32_t) last_in_stretch; // see outline_find
+    VECTOR(uint64_t) fingerprints;    // see fingerprint.h
     bool has_traits;
 };
 
@@ -124,29 +124,39 @@ static inline const struct entry *outline_entry(const struct outline *outline, u
          child = outline_entry(outline, child)->after)
 
 enum {
-    OUTLINE_STRETCH = 16,
+    OUTLINE_STRETCH = 4,
 };
 
-// The entry of the DIE at exactly this offset, or 0.
+// The entry of the DIE at exactly this offset, or 0. For each stretch of bytes a table has the last
+// entry that starts in it. The table is never cleared, so what it says is checked.
 static inline uint32_t outline_find(const struct outline *outline, uint64_t offset)
 {
-    if (offset / OUTLINE_STRETCH >= outline->first_in_stretch.count)
+    if (offset / OUTLINE_STRETCH >= outline->last_in_stretch.count)
         return 0;
 
-    uint32_t index = outline->first_in_stretch.items[offset / OUTLINE_STRETCH];
-    while (index + 1 < outline->entries.count && outline_entry(outline, index)->offset < offset)
-        index++;
-    return outline_entry(outline, index)->offset == offset ? index : 0;
+    uint32_t index = outline->last_in_stretch.items[offset / OUTLINE_STRETCH];
+    for (int steps = 0; steps < OUTLINE_STRETCH && index < outline->entries.count; steps++, index--)
+        if (outline_entry(outline, index)->offset == offset)
+            return index;
+    return 0;
+}
+
+// The offset that a reference leads to within the unit. It is 0, or lies past the unit's end, if
+// the reference leads elsewhere.
+static inline uint64_t outline_offset_of(const struct outline *outline, uint8_t class,
+                                         uint64_t value)
+{
+    const struct unit *unit = outline->root.unit;
+
+    if (class == CLASS_SECTION_REFERENCE && unit->section == DEBUG_INFO)
+        return value - unit->offset;
+    return value & -(uint64_t)(class == CLASS_UNIT_REFERENCE);
 }
 
 // Where a reference leads within the unit; 0 if it leads elsewhere.
 static inline uint32_t outline_follow(const struct outline *outline, uint8_t class, uint64_t value)
 {
-    const struct unit *unit = outline->root.unit;
-
-    if (class == CLASS_SECTION_REFERENCE && unit->section == DEBUG_INFO)
-        return outline_find(outline, value - unit->offset);
-    return class == CLASS_UNIT_REFERENCE ? outline_find(outline, value) : 0;
+    return outline_find(outline, outline_offset_of(outline, class, value));
 }
 
 static inline uint32_t outline_type_of(const struct outline *outline, uint32_t index)

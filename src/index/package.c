@@ -66,7 +66,7 @@ struct error *package_apply_indices(struct source *source)
     if (!source->sections.of[DEBUG_CU_INDEX].size && !source->sections.of[DEBUG_TU_INDEX].size)
         return NULL;
     VECTOR_EACH (unit, &source->units)
-        map_put(&units, unit->offset * 2 + (unit->section == DEBUG_TYPES), unit);
+        map_put(&units, (*unit)->offset * 2 + ((*unit)->section == DEBUG_TYPES), *unit);
     PASS(apply_index(source, DEBUG_CU_INDEX, &units));
     return apply_index(source, DEBUG_TU_INDEX, &units);
 }

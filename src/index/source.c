@@ -6,6 +6,14 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+enum {
+    FIRST_BATCH = 256 << 10,
+    SMALLEST_BATCHED_SECTION = 4 << 20,
+    // Each batch ends with a wait for its last unit, so they should not be too small.
+    INFLOW_BATCH = 8 << 20,
+    LONGEST_LENGTH_FIELD = 12,
+};
+
 uint64_t read_initial_length(struct cursor *cursor, uint8_t *offset_size)
 {
     uint64_t length = cursor_u32(cursor);
@@ -52,25 +60,97 @@ static struct error *read_header(struct unit *unit)
     return NULL;
 }
 
-static struct error *find_units(struct source *source, enum debug_section_id section)
+static struct error *await_bytes(struct source *source, enum debug_section_id section,
+                                 uint64_t wanted, uint64_t *ready)
+{
+    struct error *error =
+        *ready < wanted ? debug_sections_await(&source->sections, section, wanted, ready) : NULL;
+
+    source->is_untrusted |= error != NULL;
+    return error;
+}
+
+static void add_unit(struct source *source, const struct unit *found)
+{
+    struct unit *unit = arena_copy(&source->arena, found, sizeof *found);
+
+    VECTOR_PUSH(&source->units, unit);
+    source->info_unit_count += unit->section == DEBUG_INFO;
+    if (unit->is_type_unit && !map_has(&source->by_signature, unit->signature))
+        map_put(&source->by_signature, unit->signature, unit);
+}
+
+// Adds the units that start before `limit`, and moves `*position` past them.
+static struct error *find_units(struct source *source, enum debug_section_id section,
+                                uint64_t *position, uint64_t limit)
 {
     struct bytes bytes = source->sections.of[section];
-    struct cursor cursor = cursor_at(bytes, 0, source->image->target.big_endian);
+    struct cursor cursor = cursor_at(bytes, *position, source->image->target.big_endian);
+    uint64_t ready = 0;
 
-    while (cursor_left(&cursor) >= 4) {
+    while (cursor_left(&cursor) >= 4 && cursor_offset(&cursor) < limit) {
         struct unit unit = {.source = source, .section = section, .offset = cursor_offset(&cursor)};
-        uint64_t length = read_initial_length(&cursor, &unit.sizes.offset_size);
 
+        PASS(await_bytes(source, section, unit.offset + LONGEST_LENGTH_FIELD, &ready));
+        uint64_t length = read_initial_length(&cursor, &unit.sizes.offset_size);
         if (length == 0 && !cursor.failed) // a linker's padding
             continue;
         cursor_skip(&cursor, length);
+        PASS(await_bytes(source, section, cursor_offset(&cursor), &ready));
         unit.bytes = bytes_slice(bytes, unit.offset, cursor_offset(&cursor) - unit.offset);
         TRY(cursor.failed ? error_damaged("it is truncated") : read_header(&unit),
             "the unit at %s+0x%" PRIx64, debug_section_name(section), unit.offset);
         if (unit.bytes.size > unit.header_size)
-            VECTOR_PUSH(&source->units, unit);
+            add_unit(source, &unit);
     }
+    *position = cursor_left(&cursor) >= 4 ? cursor_offset(&cursor) : bytes.size;
     return NULL;
+}
+
+// Whatever ended the search, only the end of the inflow tells whether it was sound.
+static void finish_finding(struct source *source, struct error *error)
+{
+    uint64_t ready = 0;
+    uint64_t position = 0;
+    struct error *cause = await_bytes(source, DEBUG_INFO, UINT64_MAX, &ready);
+
+    if (cause) {
+        error_free(error);
+        error = cause;
+    }
+    error = error ? error : find_units(source, DEBUG_TYPES, &position, UINT64_MAX);
+    source->failure = error ? error : package_apply_indices(source);
+    source->is_whole = true;
+}
+
+static void find_units_before(struct source *source, uint64_t limit)
+{
+    struct error *error = find_units(source, DEBUG_INFO, &source->found_until, limit);
+
+    if (error || source->found_until == source->sections.of[DEBUG_INFO].size)
+        finish_finding(source, error);
+}
+
+// Batches double, but from an inflow they take no more than is there, or soon will be.
+void source_find_more_units(struct source *source)
+{
+    uint64_t limit = 2 * source->found_until + FIRST_BATCH;
+
+    if (source->sections.inflow)
+        limit = MIN(limit, MAX(source->found_until + INFLOW_BATCH,
+                               inflow_wait(source->sections.inflow, 0)));
+    if (!source->is_whole)
+        find_units_before(source, limit);
+}
+
+void source_find_all_units(struct source *source)
+{
+    if (source->is_whole)
+        return;
+    pthread_mutex_lock(&source->lock);
+    if (!source->is_whole)
+        find_units_before(source, UINT64_MAX);
+    pthread_mutex_unlock(&source->lock);
 }
 
 struct error *source_open(const struct image *image, enum debug_flavor flavor, uint64_t salt,
@@ -81,14 +161,11 @@ struct error *source_open(const struct image *image, enum debug_flavor flavor, u
     *source = (struct source){.image = image, .flavor = flavor, .salt = hash_mix(salt, 0)};
     pthread_mutex_init(&source->lock, NULL);
     PASS(debug_sections_load(image, flavor, threads, &source->sections));
-    PASS(find_units(source, DEBUG_INFO));
-    source->info_unit_count = source->units.count;
-    PASS(find_units(source, DEBUG_TYPES));
-    PASS(package_apply_indices(source));
-
-    VECTOR_EACH (unit, &source->units)
-        if (unit->is_type_unit && !map_has(&source->by_signature, unit->signature))
-            map_put(&source->by_signature, unit->signature, unit);
+    if (flavor == FLAVOR_PLAIN && source->sections.of[DEBUG_INFO].size >= SMALLEST_BATCHED_SECTION)
+        source_find_more_units(source);
+    else
+        source_find_all_units(source);
+    PASS(TAKE(source->failure));
     *result = TAKE(source);
     return NULL;
 }
@@ -99,6 +176,8 @@ void source_close(struct source *source)
     VECTOR_FREE(&source->units);
     map_free(&source->by_signature);
     map_free(&source->by_line_table);
+    arena_free(&source->arena);
+    error_free(source->failure);
     pthread_mutex_destroy(&source->lock);
     free(source);
 }
@@ -106,19 +185,21 @@ void source_close(struct source *source)
 static int compare_offset_with_unit(const void *key, const void *element)
 {
     uint64_t offset = *(const uint64_t *)key;
-    const struct unit *unit = element;
+    const struct unit *unit = *(struct unit *const *)element;
 
     return offset < unit->offset ? -1 : offset - unit->offset >= unit->bytes.size;
 }
 
-static struct die_place place_in_section(const struct source *source, uint64_t offset)
+static struct die_place place_in_section(struct source *source, uint64_t offset)
 {
+    if (source)
+        source_find_all_units(source);
     if (!source || source->info_unit_count == 0)
         return (struct die_place){0};
 
-    struct unit *unit = bsearch(&offset, source->units.items, source->info_unit_count, sizeof *unit,
-                                compare_offset_with_unit);
-    return (struct die_place){unit, unit ? offset - unit->offset : 0};
+    struct unit **unit = bsearch(&offset, source->units.items, source->info_unit_count,
+                                 sizeof(struct unit *), compare_offset_with_unit);
+    return unit ? (struct die_place){*unit, offset - (*unit)->offset} : (struct die_place){0};
 }
 
 struct die_place unit_follow(const struct unit *unit, struct form_value reference)
@@ -133,6 +214,7 @@ struct die_place unit_follow(const struct unit *unit, struct form_value referenc
     case CLASS_SHARED_REFERENCE:
         return place_in_section(unit->source->shared, reference.number);
     case CLASS_SIGNATURE:
+        source_find_all_units(unit->source);
         type_unit = map_get(&unit->source->by_signature, reference.number);
         return (struct die_place){type_unit, type_unit ? type_unit->type_offset : 0};
     default:

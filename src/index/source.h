@@ -3,6 +3,9 @@
 // Units are independent, so they can be scanned side by side. A reference leads out of its unit in
 // three ways: to another offset in .debug_info (LTO, dwz, Go), to a type unit by its signature, or
 // into the file that dwz shares between programs.
+//
+// The units of a large source are found a batch at a time. The first can then be read while the
+// rest is being inflated, and a search that ends early never touches the rest.
 #pragma once
 
 #include "base/map.h"
@@ -10,6 +13,7 @@
 #include "object/debug_sections.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 struct unit {
     struct source *source;
@@ -32,28 +36,44 @@ struct unit {
     const struct unit *sponsor;
 };
 
+typedef VECTOR(struct unit *) unit_list;
+
 struct source {
     const struct image *image;
     enum debug_flavor flavor;
     struct debug_sections sections;
-    VECTOR(struct unit) units; // those of .debug_info, in order; then those of .debug_types
+    struct source *shared; // the dwz file, or NULL
+    uint64_t salt;         // tells its offsets from those of other sources
+
+    unit_list units; // found so far: those of .debug_info, in order; then those of .debug_types
     size_t info_unit_count;
     struct map by_signature; // type units
-    struct source *shared;   // the dwz file, or NULL
-    uint64_t salt;           // tells its offsets from those of other sources
+    struct arena arena;
+    uint64_t found_until;  // in .debug_info
+    struct error *failure; // what ended the search for units, until someone takes it
+    bool is_untrusted;     // it failed to inflate, so even the units before the damage may be wrong
+    atomic_bool is_whole;  // no more units will be found
 
     // Compile units by their line table, for the units that share one; built on first use.
-    pthread_mutex_t lock;
+    bool knows_compile_units;
     struct map by_line_table;
     const struct unit *first_compile_unit;
-    bool knows_compile_units;
+
+    pthread_mutex_t lock; // for all that is found late
 };
 
-// `salt` must differ from that of every other source that is read with this one.
+// Finds the first batch of units. `salt` must differ from that of every other source that is read
+// with this one.
 struct error *source_open(const struct image *image, enum debug_flavor flavor, uint64_t salt,
                           unsigned threads, struct source **result) MUST_CHECK;
 void source_close(struct source *source);
 DEFINE_AUTO(struct source, source_close)
+
+// No other thread may be using the source.
+void source_find_more_units(struct source *source);
+
+// Any thread may call this, and may then read `units`.
+void source_find_all_units(struct source *source);
 
 // A DIE, by its unit and its offset in that unit.
 struct die_place {

@@ -163,9 +163,10 @@ static const struct unit *find_compile_unit(const struct unit_root *member)
     struct source *source = member->unit->source;
     struct unit_root root;
 
+    source_find_all_units(source);
     pthread_mutex_lock(&source->lock);
     for (size_t i = 0; !source->knows_compile_units && i < source->info_unit_count; i++) {
-        const struct unit *unit = &source->units.items[i];
+        const struct unit *unit = source->units.items[i];
 
         if (unit->is_type_unit || !succeeded(unit_read_root(unit, &root)) || root.is_partial ||
             root.is_assembly)

@@ -113,12 +113,12 @@ struct span part_arguments(struct span part)
     return span_between(span_end(stem) + 1, span_end(part) - 1);
 }
 
-struct span name_keyword(struct span part)
+struct span name_keyword(const char *part)
 {
-    const char *start = part.start;
+    const char *start = part;
     const char *at = start;
 
-    for (; at < span_end(part) && *at != '<' && (*at != '[' || at == start); at++)
+    for (; *at && *at != '<' && (*at != '[' || at == start); at++)
         if (*at == '.')
             start = at + 1;
     return span_between(start, at);

@@ -65,4 +65,4 @@ struct span part_arguments(struct span part);
 
 // The word that an unqualified name is indexed by: "map" for "map<int, int>", and "Rec" for Go's
 // "main.Rec". It is found without decoding anything, so it can pick what to decode.
-struct span name_keyword(struct span part);
+struct span name_keyword(const char *part);

@@ -10,6 +10,7 @@
 enum {
     // Below this much to inflate, starting a thread costs more than it saves.
     SMALLEST_PARALLEL_LOAD = 1 << 20,
+    SMALLEST_INFLOW = 4 << 20,
 };
 
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
@@ -173,6 +174,26 @@ static struct error *apply_relocation(void *context, const struct relocation *re
     return NULL;
 }
 
+static struct error *refuse_to_inflate(const char *name)
+{
+    return error_damaged("section '%s' does not inflate", name);
+}
+
+// Returns whether the piece is now being filled in the background.
+static bool start_inflow(const struct image *image, struct piece *piece,
+                         struct debug_sections *sections)
+{
+    const struct section *section = piece->section;
+
+    if (piece->id != DEBUG_INFO || section->compression == COMPRESSION_NONE ||
+        section->size < SMALLEST_INFLOW || section->size != sections->of[DEBUG_INFO].size ||
+        needs_relocating(image, piece) ||
+        !(sections->inflow = inflow_start(section, piece->output)))
+        return false;
+    piece->output = NULL;
+    return true;
+}
+
 static struct error *load(struct loader *loader, enum debug_flavor flavor, unsigned threads,
                           struct debug_sections *sections)
 {
@@ -189,16 +210,18 @@ static struct error *load(struct loader *loader, enum debug_flavor flavor, unsig
             return error_new(ERROR_INPUT, "not enough memory for %s", section_names[id]);
         to_fill += sections->of[id].size;
     }
-    VECTOR_EACH (piece, &loader->pieces)
+    VECTOR_EACH (piece, &loader->pieces) {
         if (needs_buffer[piece->id])
             piece->output = sections->buffers[piece->id] + piece->start;
+        threads -= threads > 1 && start_inflow(image, piece, sections);
+    }
 
     VECTOR_SORT(&loader->pieces, compare_largest_first);
     parallel_for(loader->pieces.count, to_fill < SMALLEST_PARALLEL_LOAD ? 1 : threads, fill_piece,
                  loader);
     VECTOR_EACH (piece, &loader->pieces) {
         if (!piece->is_intact)
-            return error_damaged("section '%s' does not inflate", piece->section->name);
+            return refuse_to_inflate(piece->section->name);
         loader->patching = piece;
         if (needs_relocating(image, piece))
             PASS(image->format->visit_relocations(image, piece->index, apply_relocation, loader));
@@ -218,8 +241,19 @@ struct error *debug_sections_load(const struct image *image, enum debug_flavor f
     return error;
 }
 
+struct error *debug_sections_await(const struct debug_sections *sections, enum debug_section_id id,
+                                   uint64_t wanted, uint64_t *ready)
+{
+    bool is_flowing = id == DEBUG_INFO && sections->inflow;
+
+    *ready = is_flowing ? inflow_wait(sections->inflow, MAX(wanted, 1)) : sections->of[id].size;
+    return is_flowing && *ready == 0 ? refuse_to_inflate(section_names[id]) : NULL;
+}
+
 void debug_sections_free(struct debug_sections *sections)
 {
+    if (sections->inflow)
+        inflow_free(sections->inflow);
     for (enum debug_section_id id = 0; id < DEBUG_SECTION_COUNT; id++)
         free(sections->buffers[id]);
     *sections = (struct debug_sections){0};

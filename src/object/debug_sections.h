@@ -1,7 +1,7 @@
 // The DWARF sections of an image, ready to parse: inflated, joined and relocated.
 #pragma once
 
-#include "object/image.h"
+#include "object/inflow.h"
 
 enum debug_section_id {
     DEBUG_INFO,
@@ -27,6 +27,7 @@ enum debug_flavor {
 struct debug_sections {
     struct bytes of[DEBUG_SECTION_COUNT];
     uint8_t *buffers[DEBUG_SECTION_COUNT]; // for those that could not be used in place
+    struct inflow *inflow;                 // still filling .debug_info; or NULL
 };
 
 // Whether the image has any units of this flavor.
@@ -36,10 +37,14 @@ bool image_has_dwarf(const struct image *image, enum debug_flavor flavor);
 bool image_has_debug_section(const struct image *image, enum debug_flavor flavor,
                              enum debug_section_id id);
 
-// `sections` must be freed after a failure too.
+// `sections` must be freed after a failure too. Ask debug_sections_await before reading DEBUG_INFO.
 struct error *debug_sections_load(const struct image *image, enum debug_flavor flavor,
                                   unsigned threads, struct debug_sections *sections) MUST_CHECK;
 void debug_sections_free(struct debug_sections *sections);
+
+// Waits for the first `wanted` bytes of a section, and says how many are there. See inflow_wait.
+struct error *debug_sections_await(const struct debug_sections *sections, enum debug_section_id id,
+                                   uint64_t wanted, uint64_t *ready) MUST_CHECK;
 
 // The usual ELF name, such as ".debug_info".
 const char *debug_section_name(enum debug_section_id id);

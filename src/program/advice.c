@@ -55,7 +55,7 @@ static bool names_synchronization(const char *name)
     static const char *const words[] = {
         "atomic",    "mutex",    "spinlock", "spin_lock",          "rwlock",      "seqlock",
         "semaphore", "refcount", "futex",    "condition_variable", "pthread_cond"};
-    struct span keyword = name_keyword(name_last_part(span_of(name), NULL));
+    struct span keyword = name_keyword(name_last_part(span_of(name), NULL).start);
     AUTO(free) char *word = xstrndup(keyword.start, keyword.length);
 
     for (size_t i = 0; i < ARRAY_LENGTH(words); i++)

@@ -16,6 +16,7 @@ void build_unload(struct build *build)
     VECTOR_FREE(&build->sources);
     VECTOR_FREE(&build->companions);
     VECTOR_FREE(&build->units);
+    build->unfinished = NULL;
 }
 
 void build_free(struct build *build)
@@ -53,11 +54,11 @@ uint64_t build_memory(const struct build *build)
 
 // The salt is the same each time the build is loaded, so fingerprints stay valid.
 struct error *build_open_source(const struct build *build, const struct image *image,
-                                enum debug_flavor flavor, unsigned threads, struct source **result)
+                                enum debug_flavor flavor, struct source **result)
 {
     uint64_t salt = hash_mix_string(hash_mix(build->id, flavor), image->name);
 
-    return source_open(image, flavor, salt, threads, result);
+    return source_open(image, flavor, salt, build->threads, result);
 }
 
 struct error *build_missing_file(const struct build *build, const struct search *search,
@@ -131,24 +132,55 @@ static void report_no_dwarf(struct build *build, problem_list *problems)
         problems_add_note(problems, explain_no_dwarf(build));
 }
 
-static struct error *add_source(struct build *build, enum debug_flavor flavor, unsigned threads)
+static void take_units(struct build *build, problem_list *problems)
+{
+    struct source *source = build->unfinished;
+    SCOPED(problems_free) problem_list repeats = {0};
+
+    while (build->taken < source->units.count)
+        VECTOR_PUSH(&build->units, source->units.items[build->taken++]);
+    if (!source->is_whole)
+        return;
+    problems = build->has_reported_all ? &repeats : problems;
+    build->unfinished = NULL;
+    build->is_broken |= source->is_untrusted;
+    if (source->failure)
+        problems_add(problems, error_within(TAKE(source->failure), "%s", source->image->name));
+    if (source->flavor == FLAVOR_PLAIN && !build->is_broken)
+        open_split_files(build, source, problems);
+    build->has_reported_all |= source->flavor == FLAVOR_PLAIN;
+}
+
+bool build_find_more_units(struct build *build, problem_list *problems)
+{
+    size_t count = build->units.count;
+
+    while (build->unfinished && build->units.count == count) {
+        source_find_more_units(build->unfinished);
+        take_units(build, problems);
+    }
+    return build->units.count > count && !build->is_broken;
+}
+
+static struct error *add_source(struct build *build, enum debug_flavor flavor,
+                                problem_list *problems)
 {
     const struct image *debug = build_debug_image(build);
     struct source *source = NULL;
 
-    TRY(build_open_source(build, debug, flavor, threads, &source), "%s", debug->name);
+    TRY(build_open_source(build, debug, flavor, &source), "%s", debug->name);
     source->shared = build->shared;
     VECTOR_PUSH(&build->sources, source);
-    VECTOR_EACH (unit, &source->units)
-        VECTOR_PUSH(&build->units, unit);
+    build->unfinished = source;
+    build->taken = 0;
+    take_units(build, problems);
     return NULL;
 }
 
 // Without the shared file even the names would be missing, so nothing is read.
-static struct error *open_shared_file(struct build *build, const struct locate_options *options,
-                                      unsigned threads)
+static struct error *open_shared_file(struct build *build)
 {
-    struct search *search = locate_shared_file(build_debug_image(build), options);
+    struct search *search = locate_shared_file(build_debug_image(build), build->locate);
     if (!search)
         return NULL;
 
@@ -158,48 +190,43 @@ static struct error *open_shared_file(struct build *build, const struct locate_o
         return build_missing_file(build, search, what,
                                   "install or restore it, or name it with --debug-file");
     }
-    TRY(build_open_source(build, search->found, FLAVOR_PLAIN, threads, &build->shared), "%s",
+    TRY(build_open_source(build, search->found, FLAVOR_PLAIN, &build->shared), "%s",
         search->found->name);
+    source_find_all_units(build->shared);
+    TRY(TAKE(build->shared->failure), "%s", search->found->name);
     return NULL;
 }
 
-static struct error *open_sources(struct build *build, const struct locate_options *options,
-                                  unsigned threads, problem_list *problems)
+static struct error *open_sources(struct build *build, problem_list *problems)
 {
     const struct image *debug = build_debug_image(build);
 
     // A fat LTO object has the same types twice, but `ld -r` can join slim objects to plain ones.
     if (image_has_dwarf(debug, FLAVOR_EARLY_LTO))
-        PASS(add_source(build, FLAVOR_EARLY_LTO, threads));
+        PASS(add_source(build, FLAVOR_EARLY_LTO, problems));
     if (!image_has_dwarf(debug, FLAVOR_PLAIN))
-        return image_has_dwarf(debug, FLAVOR_SPLIT) ? add_source(build, FLAVOR_SPLIT, threads)
+        return image_has_dwarf(debug, FLAVOR_SPLIT) ? add_source(build, FLAVOR_SPLIT, problems)
                                                     : NULL;
-    PASS(open_shared_file(build, options, threads));
-    PASS(add_source(build, FLAVOR_PLAIN, threads));
-
-    open_split_files(build, *VECTOR_LAST(&build->sources), options, threads, problems);
-    return NULL;
+    PASS(open_shared_file(build));
+    return add_source(build, FLAVOR_PLAIN, problems);
 }
 
-bool build_load(struct build *build, const struct locate_options *options, unsigned threads,
-                problem_list *problems)
+bool build_load(struct build *build, problem_list *problems)
 {
     const struct image *binary = build->binary;
-    SCOPED(problems_free) problem_list repeats = {0};
 
     if (build->is_broken || build->sources.count)
         return !build->is_broken;
     if (!build->debug_search && !image_has_dwarf(binary, FLAVOR_PLAIN) &&
         !image_has_dwarf(binary, FLAVOR_SPLIT) && !image_has_dwarf(binary, FLAVOR_EARLY_LTO))
-        build->debug_search = locate_debug_file(binary, options);
+        build->debug_search = locate_debug_file(binary, build->locate);
     if (build->debug_search && !build->debug_search->found) {
         report_no_dwarf(build, problems);
         build->is_broken = true;
         return false;
     }
 
-    struct error *error =
-        open_sources(build, options, threads, build->has_been_read ? &repeats : problems);
+    struct error *error = open_sources(build, problems);
     if (error)
         problems_add(problems, error);
     build->is_broken = error != NULL;

@@ -30,7 +30,7 @@ bool keywords_match(const struct keywords *keywords, const char *name)
     if (!name)
         return false;
 
-    struct span keyword = name_keyword((struct span){name, strcspn(name, "<")});
+    struct span keyword = name_keyword(name);
     return keywords->first_letters[(unsigned char)*keyword.start] &&
            map_has(&keywords->hashes, hash_span(keyword.start, keyword.length));
 }

@@ -16,10 +16,20 @@ enum distance {
     DISTANCE_COUNT,
 };
 
+// Whether an argument starts with the '&' at `at`.
+static bool starts_address(const char *name, const char *at)
+{
+    return at > name && (at[-1] == '<' || at[-1] == ' ');
+}
+
 // gcc writes `Table<f>` in a declaration where the definition is known to mean `Table<&f>`.
 static uint64_t name_key(const char *name)
 {
-    if (!strstr(name, "<&") && !strstr(name, " &"))
+    const char *first = strchr(name, '&');
+
+    while (first && !starts_address(name, first))
+        first = strchr(first + 1, '&');
+    if (!first)
         return hash_string(name);
 
     SCOPED(text_free) struct text key = {0};
@@ -131,24 +141,29 @@ void catalog_note_sighting(struct catalog *catalog, struct definition *definitio
                        sizeof(struct sighting));
 }
 
+static void index_definition(struct catalog *catalog, struct definition *definition)
+{
+    uint64_t key = name_key(definition->record->name);
+    struct definition *first = map_get(&catalog->by_name, key);
+
+    map_put(&catalog->by_record, definition->record->identity, definition);
+    definition->next_namesake = first ? first->next_namesake : NULL;
+    if (first)
+        first->next_namesake = definition;
+    else
+        map_put(&catalog->by_name, key, definition);
+}
+
 struct definition *catalog_add_record(struct catalog *catalog, const struct record *record,
                                       struct provenance from)
 {
     struct definition *definition = catalog_find_record(catalog, record);
 
     if (!definition) {
-        struct definition *first = catalog_find_name(catalog, record->name);
-
         definition = ARENA_NEW(&catalog->arena, struct definition);
         *definition = (struct definition){record, NULL, from.build, from.unit, from.is_extra, NULL};
-        map_put(&catalog->by_record, record->identity, definition);
         VECTOR_PUSH(&catalog->definitions, definition);
-        if (first) {
-            definition->next_namesake = first->next_namesake;
-            first->next_namesake = definition;
-        } else {
-            map_put(&catalog->by_name, name_key(record->name), definition);
-        }
+        index_definition(catalog, definition);
     }
     catalog_note_sighting(catalog, definition, from.build);
     return definition;
@@ -164,4 +179,25 @@ void catalog_add_alias(struct catalog *catalog, const struct type *type, struct 
         catalog_add_record(catalog, target->record, from);
     if (map_add(&catalog->known_aliases, type->identity))
         VECTOR_PUSH(&catalog->aliases, (struct alias){type, from.build, from.is_extra});
+}
+
+struct catalog_mark catalog_mark(const struct catalog *catalog)
+{
+    return (struct catalog_mark){catalog->definitions.count, catalog->aliases.count,
+                                 catalog->declared_names.count, catalog->named_typedefs.count};
+}
+
+void catalog_go_back(struct catalog *catalog, struct catalog_mark mark)
+{
+    catalog->definitions.count = mark.definitions;
+    catalog->aliases.count = mark.aliases;
+    catalog->declared_names.count = mark.declared_names;
+    catalog->named_typedefs.count = mark.named_typedefs;
+    map_free(&catalog->by_record);
+    map_free(&catalog->by_name);
+    map_free(&catalog->known_aliases);
+    VECTOR_EACH (definition, &catalog->definitions)
+        index_definition(catalog, *definition);
+    VECTOR_EACH (alias, &catalog->aliases)
+        map_add(&catalog->known_aliases, alias->type->identity);
 }

@@ -54,6 +54,14 @@ struct definition *catalog_add_record(struct catalog *catalog, const struct reco
 void catalog_add_alias(struct catalog *catalog, const struct type *type, struct provenance from);
 void catalog_note_sighting(struct catalog *catalog, struct definition *definition, uint32_t build);
 
+// To drop what came from a file that turns out to be unsound.
+struct catalog_mark {
+    size_t definitions, aliases, declared_names, named_typedefs;
+};
+
+struct catalog_mark catalog_mark(const struct catalog *catalog);
+void catalog_go_back(struct catalog *catalog, struct catalog_mark mark);
+
 struct definition *catalog_find_record(const struct catalog *catalog, const struct record *record);
 
 // The first of the definitions with this name, which must be the store's own string.

@@ -14,7 +14,7 @@ struct closure {
 
 static void want_name(struct closure *closure, const char *name)
 {
-    struct span keyword = name_keyword(name_last_part(span_of(name), NULL));
+    struct span keyword = name_keyword(name_last_part(span_of(name), NULL).start);
 
     if (!map_add(&closure->known_names, (uintptr_t)name))
         return;

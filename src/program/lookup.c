@@ -131,7 +131,7 @@ struct suggestion {
 // Typing mistakes count first, then names that merely contain the word. SIZE_MAX is too far.
 static size_t name_distance(const char *word, const char *name)
 {
-    struct span keyword = name_keyword(name_last_part(span_of(name), NULL));
+    struct span keyword = name_keyword(name_last_part(span_of(name), NULL).start);
     AUTO(free) char *own = xstrndup(keyword.start, keyword.length);
     size_t length = strlen(word);
     size_t limit = length < 4 ? 1 : length < 10 ? 2 : 3;
@@ -156,7 +156,7 @@ static int compare_suggestions(const void *a, const void *b)
 static void text_add_suggestions(struct text *message, const struct pattern *pattern,
                                  const string_list *names)
 {
-    struct span keyword = name_keyword(name_last_part(span_of(pattern->canonical), NULL));
+    struct span keyword = name_keyword(name_last_part(span_of(pattern->canonical), NULL).start);
     AUTO(free) char *word = xstrndup(keyword.start, keyword.length);
     SCOPED_VECTOR(struct suggestion) near = {0};
     size_t shown = 0;

@@ -64,7 +64,9 @@ static void add_image(void *context, struct image *image, enum image_origin orig
     *build = (struct build){.id = (uint32_t)intake->program->builds.count + 1,
                             .binary = image,
                             .origin = origin,
-                            .is_extra = intake->is_extra};
+                            .is_extra = intake->is_extra,
+                            .locate = &intake->program->options.locate,
+                            .threads = intake->program->options.reader.threads};
     VECTOR_PUSH(&intake->program->builds, build);
 }
 
@@ -103,7 +105,7 @@ void program_read(struct program *program, const struct reading *reading)
     for (size_t i = 0; goes_on && i < program->builds.count; i++) {
         struct build *build = program->builds.items[i];
 
-        if (build_load(build, &program->options.locate, options->threads, &program->problems))
+        if (build_load(build, &program->problems))
             goes_on = reader_read(program->reader, build, reading);
         if (reads_all || build->is_broken || kept + build_memory(build) > most_memory_kept)
             build_unload(build);

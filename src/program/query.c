@@ -71,19 +71,19 @@ static void add_word(struct keywords *keywords, struct span word)
 
     keywords_add(keywords, word);
     if (meaning)
-        keywords_add(keywords, name_keyword(name_last_part(span_of(meaning), NULL)));
+        keywords_add(keywords, name_keyword(name_last_part(span_of(meaning), NULL).start));
 }
 
 bool pattern_add_keywords(const struct pattern *pattern, struct keywords *keywords)
 {
     struct span last = name_last_part(span_of(pattern->canonical), NULL);
-    struct span keyword = name_keyword(last);
+    struct span keyword = name_keyword(last.start);
 
     // A made-up name, such as <lambda_1>, is not in the DWARF.
     if (keyword.length == 0 || !is_name_character(*keyword.start))
         return false;
     add_word(keywords, keyword);
-    add_word(keywords, name_keyword(name_last_part(span_of(pattern->typed), NULL)));
+    add_word(keywords, name_keyword(name_last_part(span_of(pattern->typed), NULL).start));
 
     // Any name in a template argument may be a typedef.
     for (const char *at = strchr(pattern->canonical, '<'); at && *at; at++) {

@@ -20,8 +20,6 @@ struct scan_slot {
     struct error *error;
 };
 
-typedef VECTOR(struct unit *) unit_list;
-
 struct reader {
     struct store *store;
     struct catalog *catalog;
@@ -85,9 +83,15 @@ static void report(struct pass *pass, const struct unit *unit, uint64_t offset, 
         error_free(error);
 }
 
+static bool is_wanted(const void *keywords, const char *name)
+{
+    return keywords_match(keywords, name);
+}
+
 static void scan(void *context, size_t index, size_t slot_index)
 {
     const struct pass *pass = context;
+    const struct keywords *wanted = pass->reading->wanted;
     struct scan_slot *slot = pass->reader->slots.items[slot_index];
 
     error_free(slot->error);
@@ -96,10 +100,13 @@ static void scan(void *context, size_t index, size_t slot_index)
         return;
     if (pass->reader->options.decoder.walks)
         abbrev_table_compile(&slot->scanner.abbrevs, pass->units[index]);
+    else if (wanted->list.count &&
+             !probe_unit(&slot->scanner, &slot->outline.root, is_wanted, wanted))
+        slot->outline.has_traits = true; // it stays empty
     else
         slot->error = scan_unit(&slot->scanner, &slot->outline);
     if (slot->outline.has_traits)
-        candidates_find(&slot->candidates, &slot->outline, pass->reading->wanted);
+        candidates_find(&slot->candidates, &slot->outline, wanted);
 }
 
 static const struct type *decode(struct pass *pass, struct outline *outline, uint32_t index,
@@ -233,12 +240,16 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
 {
     struct reader *reader = pass->reader;
     struct pipeline pipeline = {count, reader->options.threads, pass, scan, take_unit};
+    const struct source *unfinished = pass->build->unfinished;
+    uint64_t size = 0;
 
     pass->units = units;
-    pass->bytes_done = pass->bytes_total = 0;
     for (size_t i = 0; i < count; i++)
-        pass->bytes_total += units[i]->bytes.size;
-    if (pass->bytes_total < SMALLEST_PARALLEL_READ)
+        size += units[i]->bytes.size;
+    pass->bytes_total = pass->bytes_done + size;
+    if (unfinished)
+        pass->bytes_total = MAX(pass->bytes_total, unfinished->sections.of[DEBUG_INFO].size);
+    if (size < SMALLEST_PARALLEL_READ)
         pipeline.threads = 1;
     while (reader->slots.count < pipeline_slots(&pipeline)) {
         struct scan_slot *slot = xcalloc(1, sizeof *slot);
@@ -273,9 +284,19 @@ static void report_totals(const struct pass *pass)
 bool reader_read(struct reader *reader, struct build *build, const struct reading *reading)
 {
     struct pass pass = {.reader = reader, .build = build, .reading = reading};
+    struct catalog_mark before = catalog_mark(reader->catalog);
+    size_t done = 0;
 
-    read_units(&pass, build->units.items, build->units.count);
-    while (pass.imported.count && !pass.is_ended) {
+    do {
+        if (done < build->units.count)
+            read_units(&pass, build->units.items + done, build->units.count - done);
+        done = build->units.count;
+    } while (!pass.is_ended && build_find_more_units(build, reader->problems));
+    if (build->is_broken) {
+        catalog_go_back(reader->catalog, before);
+        map_free(&reader->seen);
+    }
+    while (pass.imported.count && !pass.is_ended && !build->is_broken) {
         AUTO(free) unit_list units = pass.imported;
 
         pass.imported = (unit_list){0};

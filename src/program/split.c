@@ -14,7 +14,6 @@ enum {
 
 struct linker {
     struct build *build;
-    unsigned threads;
     VECTOR(struct unit_root) skeletons;
     struct map unmet; // skeletons that still lack their unit, by dwo id
     size_t unmet_count;
@@ -25,7 +24,8 @@ static const struct unit_root met;
 
 static void find_skeletons(struct linker *linker, const struct source *source)
 {
-    VECTOR_EACH (unit, &source->units) {
+    for (size_t i = 0; i < source->units.count; i++) {
+        struct unit *unit = source->units.items[i];
         struct unit_root root;
         bool may_be_skeleton = unit->sizes.version >= 5
                                    ? unit->has_signature
@@ -61,7 +61,8 @@ static bool belongs_to_build(const struct linker *linker, const struct source *s
     size_t others = 0;
     bool has_wanted = !linker->wanted;
 
-    VECTOR_EACH (unit, &source->units) {
+    for (size_t i = 0; i < source->units.count; i++) {
+        struct unit *unit = source->units.items[i];
         uint64_t id;
         const struct unit_root *skeleton = skeleton_of(linker, unit, &id);
 
@@ -75,7 +76,8 @@ static bool belongs_to_build(const struct linker *linker, const struct source *s
 static void adopt(struct linker *linker, struct source *source)
 {
     VECTOR_PUSH(&linker->build->sources, source);
-    VECTOR_EACH (unit, &source->units) {
+    for (size_t i = 0; i < source->units.count; i++) {
+        struct unit *unit = source->units.items[i];
         uint64_t id = 0;
         const struct unit_root *skeleton = skeleton_of(linker, unit, &id);
 
@@ -98,8 +100,7 @@ static struct verdict verify_and_adopt(struct search *search, struct image *cand
         return (struct verdict){OUTCOME_UNUSABLE, "holds no split DWARF"};
 
     AUTO(error_free)
-    struct error *error =
-        build_open_source(linker->build, candidate, FLAVOR_SPLIT, linker->threads, &source);
+    struct error *error = build_open_source(linker->build, candidate, FLAVOR_SPLIT, &source);
     if (error)
         return (struct verdict){OUTCOME_UNUSABLE, arena_strdup(&search->arena, error->message)};
     if (!belongs_to_build(linker, source))
@@ -108,10 +109,9 @@ static struct verdict verify_and_adopt(struct search *search, struct image *cand
     return (struct verdict){OUTCOME_FOUND, "found, and its dwo id matches"};
 }
 
-static struct search *start_search(struct linker *linker, enum search_kind kind,
-                                   const struct locate_options *options)
+static struct search *start_search(struct linker *linker, enum search_kind kind)
 {
-    struct search *search = search_new(kind, options);
+    struct search *search = search_new(kind, linker->build->locate);
 
     search->verify = verify_and_adopt;
     search->context = linker;
@@ -129,17 +129,15 @@ static struct error *explain_missing(const struct build *build, const struct sea
         what, "build it again, or give its directory with --debug-dir");
 }
 
-void open_split_files(struct build *build, struct source *source,
-                      const struct locate_options *options, unsigned threads,
-                      problem_list *problems)
+void open_split_files(struct build *build, struct source *source, problem_list *problems)
 {
-    struct linker linker = {.build = build, .threads = threads};
+    struct linker linker = {.build = build};
     struct search *package = NULL;
     size_t missing = 0;
 
     find_skeletons(&linker, source);
     if (linker.skeletons.count) {
-        package = start_search(&linker, SEARCH_PACKAGE, options);
+        package = start_search(&linker, SEARCH_PACKAGE);
         // -gsplit-dwarf=single leaves the split sections in the object itself.
         if (verify_and_adopt(package, build_debug_image(build)).outcome != OUTCOME_FOUND)
             locate_package(package, build->binary, build_debug_image(build));
@@ -148,7 +146,7 @@ void open_split_files(struct build *build, struct source *source,
         if (map_get(&linker.unmet, skeleton->dwo_id) == &met)
             continue;
 
-        struct search *search = start_search(&linker, SEARCH_SPLIT, options);
+        struct search *search = start_search(&linker, SEARCH_SPLIT);
         search->embedded_path = skeleton->dwo_name;
         search->identity = arena_printf(&search->arena, "%016" PRIx64, skeleton->dwo_id);
         linker.wanted = skeleton;

@@ -5,6 +5,4 @@
 #include "program/build.h"
 
 // Adds the units behind the skeletons of `source` to the build.
-void open_split_files(struct build *build, struct source *source,
-                      const struct locate_options *options, unsigned threads,
-                      problem_list *problems);
+void open_split_files(struct build *build, struct source *source, problem_list *problems);

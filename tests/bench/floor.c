@@ -70,7 +70,7 @@ static inline void step_over_die(struct cursor *cursor, const struct stride *str
 static void step_over_unit(void *context, size_t index)
 {
     struct floor *floor = context;
-    const struct unit *unit = &floor->source->units.items[index];
+    const struct unit *unit = floor->source->units.items[index];
     struct cursor cursor = cursor_at(unit->bytes, unit->header_size, unit_is_big_endian(unit));
     struct table table = {0};
     uint64_t dies = 0;
@@ -102,6 +102,8 @@ static struct error *step_over_file(const char *path, struct floor *floor)
     PASS(file_open(path, &file));
     PASS(image_open(file, file->bytes, path, &image));
     PASS(source_open(image, FLAVOR_PLAIN, 0, threads, &source));
+    source_find_all_units(source);
+    PASS(TAKE(source->failure));
     floor->source = source;
     parallel_for(source->units.count, threads, step_over_unit, floor);
     return floor->failed ? error_damaged("a unit is invalid") : NULL;
