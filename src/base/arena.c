@@ -7,7 +7,7 @@
 
 enum {
     FIRST_BLOCK_SIZE = 4 << 10,
-    LARGEST_BLOCK_SIZE = 1 << 20,
+    LARGEST_BLOCK_SIZE = 4 << 20,
     ARENA_ALIGN = 8,
 };
 
@@ -20,7 +20,7 @@ static void add_block(struct arena *arena, size_t needed)
 {
     size_t usual = MAX(arena->next_block_size, (size_t)FIRST_BLOCK_SIZE);
     size_t size = MAX(needed, usual);
-    struct arena_block *block = xmalloc(sizeof *block + size);
+    struct arena_block *block = xlarge_buffer(sizeof *block + size);
 
     block->previous = arena->blocks;
     arena->blocks = block;

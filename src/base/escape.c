@@ -39,11 +39,26 @@ static bool is_unprintable(uint32_t code)
            code == INVALID_CHARACTER;
 }
 
+// Tests 8 bytes at once. A byte's top bit ends up set if it is below a space, above '~', or equal
+// to a quote or a backslash.
+static bool is_plain_word(const char *string)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+
+    memcpy(&word, string, sizeof word);
+    return !((word | (word - ones * ' ') | (word + ones) | ((word ^ ones * '"') - ones) |
+              ((word ^ ones * '\\') - ones)) &
+             ones << 7);
+}
+
 // Copies the leading run of ASCII that no format escapes, and returns what is left.
-static const char *add_plain_run(struct text *text, const char *string)
+static const char *add_plain_run(struct text *text, const char *string, const char *limit)
 {
     const char *end = string;
 
+    while (limit - end >= 8 && is_plain_word(end))
+        end += 8;
     while (*end >= 0x20 && *end < 0x7f && *end != '"' && *end != '\\')
         end++;
     text_add_span(text, string, (size_t)(end - string));
@@ -52,7 +67,7 @@ static const char *add_plain_run(struct text *text, const char *string)
 
 void text_add_printable(struct text *text, const char *string)
 {
-    while (*(string = add_plain_run(text, string))) {
+    for (const char *end = string + strlen(string); *(string = add_plain_run(text, string, end));) {
         struct character character = decode_utf8(string);
 
         if (!is_unprintable(character.code))
@@ -71,7 +86,7 @@ void text_add_json(struct text *text, const char *string)
         return;
     }
     text_add_char(text, '"');
-    while (*(string = add_plain_run(text, string))) {
+    for (const char *end = string + strlen(string); *(string = add_plain_run(text, string, end));) {
         struct character character = decode_utf8(string);
 
         if (character.code == '"' || character.code == '\\')

@@ -1,12 +1,13 @@
 #include "base/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // The slot that holds `key`, or the empty one where it belongs.
 static struct map_slot *find_slot(const struct map *map, uint64_t key)
 {
     size_t mask = map->capacity - 1;
-    size_t index = (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> 32) & mask;
+    size_t index = map_home(map, key);
 
     while (map->slots[index].value && map->slots[index].key != key)
         index = (index + 1) & mask;
@@ -16,8 +17,9 @@ static struct map_slot *find_slot(const struct map *map, uint64_t key)
 static void grow(struct map *map)
 {
     struct map larger = {.count = map->count, .capacity = MAX(2 * map->capacity, 16)};
+    size_t size = larger.capacity * sizeof *larger.slots;
 
-    larger.slots = xcalloc(larger.capacity, sizeof *larger.slots);
+    larger.slots = memset(xlarge_buffer(size), 0, size);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].value)
             *find_slot(&larger, map->slots[i].key) = map->slots[i];

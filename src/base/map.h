@@ -14,6 +14,18 @@ struct map {
     size_t count, capacity;
 };
 
+static inline size_t map_home(const struct map *map, uint64_t key)
+{
+    return (size_t)((key * UINT64_C(0x9e3779b97f4a7c15)) >> 32) & (map->capacity - 1);
+}
+
+// For a key that will be looked up soon, in a map that is larger than the cache.
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[map_home(map, key)]);
+}
+
 void *map_get(const struct map *map, uint64_t key);
 void map_put(struct map *map, uint64_t key, const void *value);
 void map_free(struct map *map);

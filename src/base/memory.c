@@ -47,7 +47,7 @@ char *xstrndup(const char *string, size_t length)
 
 void *large_buffer_new(size_t size)
 {
-    if (size < 2 * (size_t)HUGE_PAGE)
+    if (size < HUGE_PAGE)
         return malloc(MAX(size, 1));
 
     void *buffer = NULL;
@@ -57,6 +57,11 @@ void *large_buffer_new(size_t size)
     (void)madvise(buffer, size, MADV_HUGEPAGE); // only a hint
 #endif
     return buffer;
+}
+
+void *xlarge_buffer(size_t size)
+{
+    return must_exist(large_buffer_new(size));
 }
 
 void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))

@@ -59,6 +59,7 @@ char *xstrndup(const char *string, size_t length) __attribute__((returns_nonnull
 
 // For buffers of many megabytes, which fill faster on huge pages. NULL if there is no room.
 void *large_buffer_new(size_t size);
+void *xlarge_buffer(size_t size) __attribute__((returns_nonnull));
 
 // qsort, but an empty array may be NULL.
 void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));

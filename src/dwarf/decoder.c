@@ -153,11 +153,11 @@ struct node node_origin(struct decoder *decoder, struct node node)
 
 struct type node_draft(struct decoder *decoder, struct node node, enum type_kind kind)
 {
-    return (struct type){
-        .kind = kind,
-        .stated_size = UNKNOWN,
-        .toolchain = store_toolchain(decoder->store, &node.outline->toolchain),
-    };
+    if (!decoder->toolchain || decoder->toolchain_hash != node.outline->toolchain_hash) {
+        decoder->toolchain = store_toolchain(decoder->store, &node.outline->toolchain);
+        decoder->toolchain_hash = node.outline->toolchain_hash;
+    }
+    return (struct type){.kind = kind, .stated_size = UNKNOWN, .toolchain = decoder->toolchain};
 }
 
 // Kept out of line so that its DIE is not on the stack at every level of nesting.

@@ -16,32 +16,30 @@ struct attribute {
 // NUMBER_NAME_COUNT for an attribute that is no number of ours.
 static enum number_name number_of(unsigned attribute)
 {
-    static const uint16_t attributes[NUMBER_NAME_COUNT] = {
-        [NUMBER_ACCESSIBILITY] = DW_AT_accessibility,
-        [NUMBER_ALIGNMENT] = DW_AT_alignment,
-        [NUMBER_BIT_OFFSET] = DW_AT_bit_offset,
-        [NUMBER_BIT_SIZE] = DW_AT_bit_size,
-        [NUMBER_BYTE_SIZE] = DW_AT_byte_size,
-        [NUMBER_CONSTANT] = DW_AT_const_value,
-        [NUMBER_COUNT] = DW_AT_count,
-        [NUMBER_DATA_BIT_OFFSET] = DW_AT_data_bit_offset,
-        [NUMBER_DEFAULTED] = DW_AT_defaulted,
-        [NUMBER_DISCRIMINANT] = DW_AT_discr_value,
-        [NUMBER_ENCODING] = DW_AT_encoding,
-        [NUMBER_FILE] = DW_AT_decl_file,
-        [NUMBER_LINE] = DW_AT_decl_line,
-        [NUMBER_LOCATION] = DW_AT_data_member_location,
-        [NUMBER_LOWER_BOUND] = DW_AT_lower_bound,
-        [NUMBER_UPPER_BOUND] = DW_AT_upper_bound,
-        [NUMBER_VIRTUALITY] = DW_AT_virtuality,
+    static const uint8_t names_from_1[] = {
+        [DW_AT_accessibility] = 1 + NUMBER_ACCESSIBILITY,
+        [DW_AT_alignment] = 1 + NUMBER_ALIGNMENT,
+        [DW_AT_bit_offset] = 1 + NUMBER_BIT_OFFSET,
+        [DW_AT_bit_size] = 1 + NUMBER_BIT_SIZE,
+        [DW_AT_byte_size] = 1 + NUMBER_BYTE_SIZE,
+        [DW_AT_const_value] = 1 + NUMBER_CONSTANT,
+        [DW_AT_count] = 1 + NUMBER_COUNT,
+        [DW_AT_data_bit_offset] = 1 + NUMBER_DATA_BIT_OFFSET,
+        [DW_AT_data_member_location] = 1 + NUMBER_LOCATION,
+        [DW_AT_decl_file] = 1 + NUMBER_FILE,
+        [DW_AT_decl_line] = 1 + NUMBER_LINE,
+        [DW_AT_defaulted] = 1 + NUMBER_DEFAULTED,
+        [DW_AT_discr_value] = 1 + NUMBER_DISCRIMINANT,
+        [DW_AT_encoding] = 1 + NUMBER_ENCODING,
+        [DW_AT_lower_bound] = 1 + NUMBER_LOWER_BOUND,
+        [DW_AT_upper_bound] = 1 + NUMBER_UPPER_BOUND,
+        [DW_AT_virtuality] = 1 + NUMBER_VIRTUALITY,
+        [DW_AT_vtable_elem_location] = 1 + NUMBER_LOCATION,
     };
-    enum number_name name = 0;
 
-    if (attribute == DW_AT_vtable_elem_location)
-        return NUMBER_LOCATION;
-    while (name < NUMBER_NAME_COUNT && attributes[name] != attribute)
-        name++;
-    return name;
+    return attribute < sizeof names_from_1 && names_from_1[attribute]
+               ? (enum number_name)(names_from_1[attribute] - 1)
+               : NUMBER_NAME_COUNT;
 }
 
 static unsigned flag_of(unsigned attribute)

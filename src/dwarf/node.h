@@ -25,6 +25,8 @@ struct decoder {
     struct scanner scanner;
     struct handle *handles[OPEN_HANDLES]; // most recently used first
 
+    const struct toolchain *toolchain; // the store's copy of the latest
+    uint64_t toolchain_hash;
     uint32_t build;
     unsigned depth;
     struct error *error;

@@ -13,11 +13,21 @@ enum {
 
 struct printer {
     struct outline *outline;
+    uint64_t *prints; // by entry and reach
     uint64_t seed;
+    uint64_t salt;
+    struct bytes strings; // those that their offsets stand for
     unsigned depth;
 };
 
-static uint64_t print_entry(struct printer *printer, uint32_t index, enum reach reach);
+static uint64_t print_anew(struct printer *printer, uint32_t index, enum reach reach);
+
+static inline uint64_t print_entry(struct printer *printer, uint32_t index, enum reach reach)
+{
+    uint64_t known = printer->prints[(size_t)index * REACH_COUNT + reach];
+
+    return known & COMPUTED ? known : print_anew(printer, index, reach);
+}
 
 // Mixes, and passes on irregularity.
 static uint64_t combine(uint64_t print, uint64_t part)
@@ -42,18 +52,16 @@ static uint64_t unique_print(const struct printer *printer, uint32_t index)
 
 // A linker keeps one copy of each string, so within one file its offset can stand for it, and
 // the string itself, which is rarely in the cache, need not be read.
-static uint64_t hash_name(const struct printer *printer, const char *name)
+static inline uint64_t hash_name(const struct printer *printer, const char *name)
 {
-    const struct source *source = printer->outline->root.unit->source;
-    struct bytes strings = source->sections.of[DEBUG_STR];
-    uint64_t offset = (uintptr_t)name - (uintptr_t)strings.data;
+    uint64_t offset = (uintptr_t)name - (uintptr_t)printer->strings.data;
 
-    if (offset < strings.size && !printer->outline->options.compares_across_files)
-        return hash_mix(source->salt, offset);
+    if ((offset < printer->strings.size) | (name == NULL))
+        return (printer->salt + (offset << 16)) & -(uint64_t)(name != NULL);
     return hash_string(name);
 }
 
-static uint64_t print_reference(struct printer *printer, uint8_t class, uint64_t value,
+static inline uint64_t print_reference(struct printer *printer, uint8_t class, uint64_t value,
                                 enum reach reach)
 {
     const struct unit *unit = printer->outline->root.unit;
@@ -68,12 +76,12 @@ static uint64_t print_reference(struct printer *printer, uint8_t class, uint64_t
     return hash_mix(hash_mix(unit->source->salt + class, value), reach) | IRREGULAR;
 }
 
-static uint64_t print_type_of(struct printer *printer, const struct entry *entry, enum reach reach)
+static inline uint64_t print_type_of(struct printer *printer, const struct entry *entry, enum reach reach)
 {
     return print_reference(printer, entry->type_class, entry->type, reach);
 }
 
-static uint64_t print_own(const struct printer *printer, const struct entry *entry)
+static inline uint64_t print_own(const struct printer *printer, const struct entry *entry)
 {
     unsigned flags = entry->flags & (ENTRY_DECLARATION | ENTRY_ARTIFICIAL);
     uint64_t print =
@@ -248,12 +256,10 @@ static uint64_t compute_print(struct printer *printer, uint32_t index, enum reac
     return combine(combine(print, print_own(printer, entry)), print_type_of(printer, entry, reach));
 }
 
-static uint64_t print_entry(struct printer *printer, uint32_t index, enum reach reach)
+static uint64_t print_anew(struct printer *printer, uint32_t index, enum reach reach)
 {
-    uint64_t *known = &printer->outline->fingerprints.items[(size_t)index * REACH_COUNT + reach];
+    uint64_t *known = &printer->prints[(size_t)index * REACH_COUNT + reach];
 
-    if (*known & COMPUTED)
-        return *known;
     if (*known == IN_PROGRESS || printer->depth == DEEPEST_TYPE)
         return unique_print(printer, index);
     *known = IN_PROGRESS;
@@ -265,6 +271,7 @@ static uint64_t print_entry(struct printer *printer, uint32_t index, enum reach 
 
 uint64_t outline_fingerprint(struct outline *outline, uint32_t index, enum reach reach)
 {
+    const struct source *source = outline->root.unit->source;
     size_t count = outline->entries.count * REACH_COUNT;
 
     if (!outline->has_traits)
@@ -275,11 +282,13 @@ uint64_t outline_fingerprint(struct outline *outline, uint32_t index, enum reach
         outline->fingerprints.count = count;
     }
 
-    uint64_t known = outline->fingerprints.items[(size_t)index * REACH_COUNT + reach];
-    if (known & COMPUTED)
-        return known;
-
-    struct printer printer = {outline, toolchain_hash(&outline->toolchain) & ~(uint64_t)IRREGULAR,
-                              0};
+    struct printer printer = {
+        .outline = outline,
+        .prints = outline->fingerprints.items,
+        .seed = outline->toolchain_hash & ~(uint64_t)IRREGULAR,
+        .salt = source->salt,
+        .strings = outline->options.compares_across_files ? (struct bytes){0}
+                                                          : source->sections.of[DEBUG_STR],
+    };
     return print_entry(&printer, index, reach);
 }

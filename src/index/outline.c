@@ -64,6 +64,7 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
     unit_root_inherit(root);
     outline->toolchain = toolchain_identify(&unit->source->image->target, root->language,
                                             root->producer, unit->sizes.version);
+    outline->toolchain_hash = toolchain_hash(&outline->toolchain);
     *outline_append(outline) = (struct entry){.flags = ENTRY_KEEPS_VARIABLES};
     return NULL;
 }

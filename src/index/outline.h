@@ -48,6 +48,7 @@ struct outline {
     struct outline_options options;
     struct unit_root root;
     struct toolchain toolchain;
+    uint64_t toolchain_hash;
     struct file_table files;
     VECTOR(struct entry) entries;
     VECTOR(uint32_t) last_in_stretch; // see outline_find

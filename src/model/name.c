@@ -1,14 +1,19 @@
 #include "model/name.h"
 
-static bool is_opening(char character)
-{
-    return character == '<' || character == '(' || character == '[' || character == '{';
-}
+#define IS_OF_WORD(c) \
+    ((c) >= 0x80 || (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'z') || ((c) >= '0' && (c) <= '9') || (c) == '_' || (c) == '$')
+#define CLASS_OF(c)                                                              \
+    (IS_OF_WORD(c)                                          ? CHARACTER_OF_WORD  \
+     : (c) == ' ' || ((c) >= '\t' && (c) <= '\r')           ? CHARACTER_SPACE    \
+     : (c) == '<' || (c) == '(' || (c) == '[' || (c) == '{' ? CHARACTER_OPENING  \
+     : (c) == '>' || (c) == ')' || (c) == ']' || (c) == '}' ? CHARACTER_CLOSING  \
+     : (c) == '\'' || (c) == '-'                            ? CHARACTER_TRICKY   \
+                                                            : 0)
+#define CLASSES_4(c) CLASS_OF(c), CLASS_OF((c) + 1), CLASS_OF((c) + 2), CLASS_OF((c) + 3)
+#define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
+#define CLASSES_64(c) CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
 
-static bool is_closing(char character)
-{
-    return character == '>' || character == ')' || character == ']' || character == '}';
-}
+const uint8_t character_classes[256] = {CLASSES_64(0), CLASSES_64(64), CLASSES_64(128), CLASSES_64(192)};
 
 // Steps over a token whose brackets are not brackets: '>', operator<<, or Rust's `->`.
 static const char *skip_false_brackets(const char *at, const char *end)
@@ -32,22 +37,21 @@ static const char *skip_false_brackets(const char *at, const char *end)
     return at;
 }
 
+// Brackets come too often for a branch on each, so only what could be a false one has a branch.
 const char *name_step(const char *at, const char *end)
 {
-    size_t depth = 0;
+    ptrdiff_t depth = 0;
 
     do {
-        const char *after =
-            *at == '\'' || *at == '-' || *at == 'o' ? skip_false_brackets(at, end) : at;
+        unsigned classes = character_classes[(unsigned char)*at];
+        bool may_be_false = (classes & CHARACTER_TRICKY) | ((at[0] == 'o') & (at[at + 1 < end] == 'p'));
+        const char *after = may_be_false ? skip_false_brackets(at, end) : at;
 
         if (after != at) {
             at = after;
             continue;
         }
-        if (is_opening(*at))
-            depth++;
-        else if (depth > 0 && is_closing(*at))
-            depth--;
+        depth += !!(classes & CHARACTER_OPENING) - !!(classes & CHARACTER_CLOSING);
         at++;
     } while (depth > 0 && at < end);
     return at;

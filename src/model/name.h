@@ -41,11 +41,25 @@ static inline bool span_starts_with(struct span span, const char *prefix)
     return span.length >= strlen(prefix) && memcmp(span.start, prefix, strlen(prefix)) == 0;
 }
 
+// What a character can be in a name. Names run to kilobytes, so these come from a table.
+enum character_class {
+    CHARACTER_OF_WORD = 1,
+    CHARACTER_SPACE = 2,
+    CHARACTER_OPENING = 4,
+    CHARACTER_CLOSING = 8,
+    CHARACTER_TRICKY = 16, // it can make the next bracket no bracket
+};
+
+extern const uint8_t character_classes[256];
+
+static inline bool character_is(char character, unsigned classes)
+{
+    return character_classes[(unsigned char)character] & classes;
+}
+
 static inline bool is_name_character(char character)
 {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-           (character >= '0' && character <= '9') || character == '_' || character == '$' ||
-           (unsigned char)character >= 0x80;
+    return character_is(character, CHARACTER_OF_WORD);
 }
 
 // Steps over one character, or over a whole bracketed group, character literal or operator name.

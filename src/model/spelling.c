@@ -12,6 +12,7 @@ enum {
 struct parser {
     const char *at, *end;
     struct text *out;
+    struct span word; // the last that was peeked at
     unsigned depth;
 };
 
@@ -23,29 +24,32 @@ struct specifiers {
 
 static void parse_argument(struct parser *parser);
 
-static char peek(struct parser *parser)
+static inline char peek(struct parser *parser)
 {
-    while (isspace((unsigned char)*parser->at))
+    while (character_is(*parser->at, CHARACTER_SPACE))
         parser->at++;
     return *parser->at;
 }
 
-static bool accept(struct parser *parser, const char *token)
+static inline bool accept(struct parser *parser, const char *token)
 {
-    if (peek(parser) != *token || !starts_with(parser->at, token))
+    if (peek(parser) != *token || (token[1] && parser->at[1] != token[1]) ||
+        (strlen(token) > 2 && !starts_with(parser->at, token)))
         return false;
     parser->at += strlen(token);
     return true;
 }
 
-static struct span peek_word(struct parser *parser)
+static inline struct span peek_word(struct parser *parser)
 {
     peek(parser);
+    if (parser->word.start == parser->at)
+        return parser->word;
 
     const char *end = parser->at;
     while (is_name_character(*end))
         end++;
-    return span_between(parser->at, end);
+    return parser->word = span_between(parser->at, end);
 }
 
 static bool accept_word(struct parser *parser, const char *word)
@@ -100,7 +104,7 @@ static const char *nameless_marker(const char *at)
         {"{unnamed ", UNNAMED_TAG},
     };
 
-    for (size_t i = 0; i < ARRAY_LENGTH(markers); i++)
+    for (size_t i = 0; character_is(*at, CHARACTER_OPENING) && i < ARRAY_LENGTH(markers); i++)
         if (*at == markers[i][0][0] && starts_with(at, markers[i][0]))
             return markers[i][1];
     return NULL;
@@ -117,7 +121,7 @@ static bool starts_name(struct parser *parser)
 // A function's parameters are dropped where it is a scope: f(int) const::Local is f()::Local.
 static void parse_scope_parameters(struct parser *parser)
 {
-    struct parser ahead = *parser;
+    struct parser ahead = {.at = parser->at, .end = parser->end};
 
     if (peek(&ahead) != '(')
         return;
@@ -162,7 +166,7 @@ static void parse_part(struct parser *parser)
     copy_until(parser, span_end(word));
     if (span_is(word, "operator"))
         parse_operator_symbol(parser);
-    while (starts_with(parser->at, "[abi:"))
+    while (*parser->at == '[' && starts_with(parser->at, "[abi:"))
         skip_group(parser);
     if (accept(parser, "<")) {
         text_add_char(parser->out, '<');
@@ -301,7 +305,7 @@ static void parse_parentheses(struct parser *parser)
 
 static void parse_declarator(struct parser *parser)
 {
-    for (char next; (next = peek(parser)) && !strchr(",>)", next);) {
+    for (char next; (next = peek(parser)) && next != ',' && next != '>' && next != ')';) {
         if (starts_name(parser)) {
             text_add(parser->out, text_last(parser->out) == '(' ? "" : " ");
             if (accept_word(parser, "__restrict__") || accept_word(parser, "restrict"))

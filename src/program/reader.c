@@ -9,6 +9,7 @@
 
 enum {
     MOST_REPORTS_PER_BUILD = 10,
+    LOOK_AHEAD = 16,
     // Below this many bytes of units, starting a thread costs more than it saves.
     SMALLEST_PARALLEL_READ = 256 << 10,
 };
@@ -164,6 +165,8 @@ static bool take_candidates(struct pass *pass, struct scan_slot *slot)
     bool has_news = false;
 
     VECTOR_EACH (candidate, &slot->candidates.types) {
+        if (VECTOR_LAST(&slot->candidates.types) - candidate >= LOOK_AHEAD)
+            map_prefetch(&reader->seen, candidate[LOOK_AHEAD].fingerprint);
         if (candidate->kind == CANDIDATE_FAR_TYPEDEF) {
             if (!leads_to_wanted_record(pass, &slot->outline, candidate->index))
                 continue;
