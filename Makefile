@@ -20,7 +20,7 @@ PROGRAM := $(BUILD)/layoutdump
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SCRIPTS := .ci/run .ci/packages $(wildcard tests/*.sh tests/*.bash tests/*.bats)
 
-.PHONY: all setup demo test test-sanitized test-corpus bench check-layout lint format clean have-packages
+.PHONY: all setup demo test test-sanitized test-threads test-corpus bench check-layout lint format clean have-packages
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
@@ -57,10 +57,14 @@ demo: $(PROGRAM)
 
 test: $(PROGRAM)
 	@.ci/packages require test
-	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh
+	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh $(TESTS)
 
 test-sanitized: | have-packages
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
+
+# The tests that start threads, under ThreadSanitizer.
+test-threads: | have-packages
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test TESTS=tests/large.bats
 
 $(BUILD)/floor: $(BUILD)/tests/bench/floor.o $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    FIRST_BLOCK_SIZE = 4 << 10,
+    FIRST_BLOCK_SIZE = 1000, // malloc keeps blocks of this size at hand,
     LARGEST_BLOCK_SIZE = 4 << 20,
     ARENA_ALIGN = 8,
 };

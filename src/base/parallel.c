@@ -126,7 +126,9 @@ static void *run_consumer(void *state)
         flow->ready[slot] = false;
         flow->consumed++;
         flow->stopped = !go_on;
-        pthread_cond_signal(&flow->slot_free);
+        // Waking a thread costs as much as a small item, so it waits until there is a batch to do.
+        if (flow->claimed - flow->consumed <= flow->slots / 2)
+            pthread_cond_signal(&flow->slot_free);
     }
     flow->stopped = true;
     pthread_cond_broadcast(&flow->slot_free);

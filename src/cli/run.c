@@ -85,10 +85,8 @@ struct program *run_open_program(struct run *run, const char *const *inputs, siz
         if (access(*path, R_OK) != 0)
             problems_add(&program->problems,
                          error_new(ERROR_INPUT, "--debug-file %s: %s", *path, strerror(errno)));
-    for (size_t i = 0; i < count; i++)
-        program_add_input(program, inputs[i], false);
-    VECTOR_EACH (path, &options->extra_inputs)
-        program_add_input(program, *path, true);
+    program_add_inputs(program, inputs, count, false);
+    program_add_inputs(program, options->extra_inputs.items, options->extra_inputs.count, true);
     return program;
 }
 

@@ -62,7 +62,7 @@ static inline uint64_t hash_name(const struct printer *printer, const char *name
 }
 
 static inline uint64_t print_reference(struct printer *printer, uint8_t class, uint64_t value,
-                                enum reach reach)
+                                       enum reach reach)
 {
     const struct unit *unit = printer->outline->root.unit;
     uint32_t index = outline_follow(printer->outline, class, value);
@@ -76,7 +76,8 @@ static inline uint64_t print_reference(struct printer *printer, uint8_t class, u
     return hash_mix(hash_mix(unit->source->salt + class, value), reach) | IRREGULAR;
 }
 
-static inline uint64_t print_type_of(struct printer *printer, const struct entry *entry, enum reach reach)
+static inline uint64_t print_type_of(struct printer *printer, const struct entry *entry,
+                                     enum reach reach)
 {
     return print_reference(printer, entry->type_class, entry->type, reach);
 }

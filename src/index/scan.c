@@ -11,7 +11,8 @@ void scanner_free(struct scanner *scanner)
 }
 
 bool probe_unit(struct scanner *scanner, const struct unit_root *root,
-                bool (*is_wanted)(const void *context, const char *name), const void *context)
+                bool (*is_wanted)(const void *context, const struct entry *entry),
+                const void *context)
 {
     if (!abbrev_table_compile(&scanner->abbrevs, root->unit) || scanner->abbrevs.leads_elsewhere)
         return true;
@@ -31,7 +32,7 @@ bool probe_unit(struct scanner *scanner, const struct unit_root *root,
             struct entry entry;
 
             stepper_read(&stepper, &die, &entry);
-            if (is_wanted(context, entry.name))
+            if (is_wanted(context, &entry))
                 return true;
         }
         depth += die.abbrev->has_children - stepper_jump_over_children(&stepper, &die);

@@ -1,19 +1,22 @@
 #include "model/name.h"
 
-#define IS_OF_WORD(c) \
-    ((c) >= 0x80 || (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'z') || ((c) >= '0' && (c) <= '9') || (c) == '_' || (c) == '$')
-#define CLASS_OF(c)                                                              \
-    (IS_OF_WORD(c)                                          ? CHARACTER_OF_WORD  \
-     : (c) == ' ' || ((c) >= '\t' && (c) <= '\r')           ? CHARACTER_SPACE    \
-     : (c) == '<' || (c) == '(' || (c) == '[' || (c) == '{' ? CHARACTER_OPENING  \
-     : (c) == '>' || (c) == ')' || (c) == ']' || (c) == '}' ? CHARACTER_CLOSING  \
-     : (c) == '\'' || (c) == '-'                            ? CHARACTER_TRICKY   \
+#define IS_OF_WORD(c)                                                                             \
+    ((c) >= 0x80 || (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'z') || ((c) >= '0' && (c) <= '9') || \
+     (c) == '_' || (c) == '$')
+#define CLASS_OF(c)                                                             \
+    (IS_OF_WORD(c)                                          ? CHARACTER_OF_WORD \
+     : (c) == ' ' || ((c) >= '\t' && (c) <= '\r')           ? CHARACTER_SPACE   \
+     : (c) == '<' || (c) == '(' || (c) == '[' || (c) == '{' ? CHARACTER_OPENING \
+     : (c) == '>' || (c) == ')' || (c) == ']' || (c) == '}' ? CHARACTER_CLOSING \
+     : (c) == '\'' || (c) == '-'                            ? CHARACTER_TRICKY  \
                                                             : 0)
 #define CLASSES_4(c) CLASS_OF(c), CLASS_OF((c) + 1), CLASS_OF((c) + 2), CLASS_OF((c) + 3)
 #define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
-#define CLASSES_64(c) CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
+#define CLASSES_64(c) \
+    CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
 
-const uint8_t character_classes[256] = {CLASSES_64(0), CLASSES_64(64), CLASSES_64(128), CLASSES_64(192)};
+const uint8_t character_classes[256] = {CLASSES_64(0), CLASSES_64(64), CLASSES_64(128),
+                                        CLASSES_64(192)};
 
 // Steps over a token whose brackets are not brackets: '>', operator<<, or Rust's `->`.
 static const char *skip_false_brackets(const char *at, const char *end)
@@ -44,7 +47,8 @@ const char *name_step(const char *at, const char *end)
 
     do {
         unsigned classes = character_classes[(unsigned char)*at];
-        bool may_be_false = (classes & CHARACTER_TRICKY) | ((at[0] == 'o') & (at[at + 1 < end] == 'p'));
+        bool may_be_false =
+            (classes & CHARACTER_TRICKY) | ((at[0] == 'o') & (at[at + 1 < end] == 'p'));
         const char *after = may_be_false ? skip_false_brackets(at, end) : at;
 
         if (after != at) {

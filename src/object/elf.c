@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <gelf.h>
+#include <pthread.h>
 
 enum {
     COMPRESSED_WITH_ZLIB = 1,
@@ -169,13 +170,20 @@ static struct error *read_sections(struct image *image, const GElf_Ehdr *file_he
     return link_relocations(image);
 }
 
+static pthread_once_t libelf_is_ready = PTHREAD_ONCE_INIT;
+
+static void prepare_libelf(void)
+{
+    elf_version(EV_CURRENT);
+}
+
 static struct error *elf_read_headers(struct image *image)
 {
     struct elf_state *state = ARENA_NEW(&image->arena, struct elf_state);
     GElf_Ehdr header;
 
     image->format_state = state;
-    elf_version(EV_CURRENT);
+    pthread_once(&libelf_is_ready, prepare_libelf);
     state->elf = elf_memory((char *)image->bytes.data, image->bytes.size);
     if (!state->elf || !gelf_getehdr(state->elf, &header))
         return error_damaged("the ELF header is truncated or invalid");

@@ -27,12 +27,13 @@ static struct error *system_error(void)
     return error;
 }
 
+// `expected` is 0 where the size is not known.
 static struct error *read_whole(int descriptor, size_t expected, struct bytes *bytes)
 {
     SCOPED(text_free) struct text content = {0};
 
     text_reserve(&content, expected + 1);
-    for (;;) {
+    while (expected == 0 || content.length != expected) {
         if (content.capacity - content.length < 2)
             text_reserve(&content, READ_STEP);
 
@@ -61,7 +62,8 @@ static struct error *load(int descriptor, struct file *file)
         !strings_equal(file->path, "/dev/null"))
         return error_new(ERROR_INPUT, "is a device, not a file");
     if (!S_ISREG(status.st_mode) || status.st_size < SMALLEST_MAPPED_FILE)
-        return read_whole(descriptor, (size_t)status.st_size, &file->bytes);
+        return read_whole(descriptor, S_ISREG(status.st_mode) ? (size_t)status.st_size : 0,
+                          &file->bytes);
 
     void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (mapping == MAP_FAILED)

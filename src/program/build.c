@@ -5,10 +5,17 @@
 #include "locate/locate.h"
 #include "program/split.h"
 
+enum {
+    // Several are held at a time for each thread.
+    LARGEST_PREPARED = 32 << 20,
+};
+
 void build_unload(struct build *build)
 {
     VECTOR_EACH (source, &build->sources)
         source_close(*source);
+    if (build->prepared)
+        source_close(TAKE(build->prepared));
     if (build->shared)
         source_close(TAKE(build->shared));
     VECTOR_EACH (search, &build->companions)
@@ -19,7 +26,7 @@ void build_unload(struct build *build)
     build->unfinished = NULL;
 }
 
-void build_free(struct build *build)
+void build_close(struct build *build)
 {
     build_unload(build);
     if (build->symbols)
@@ -27,7 +34,6 @@ void build_free(struct build *build)
     if (build->debug_search)
         search_free(build->debug_search);
     image_close(build->binary);
-    free(build);
 }
 
 struct image *build_debug_image(const struct build *build)
@@ -166,9 +172,10 @@ static struct error *add_source(struct build *build, enum debug_flavor flavor,
                                 problem_list *problems)
 {
     const struct image *debug = build_debug_image(build);
-    struct source *source = NULL;
+    struct source *source = flavor == FLAVOR_PLAIN ? TAKE(build->prepared) : NULL;
 
-    TRY(build_open_source(build, debug, flavor, &source), "%s", debug->name);
+    if (!source)
+        TRY(build_open_source(build, debug, flavor, &source), "%s", debug->name);
     source->shared = build->shared;
     VECTOR_PUSH(&build->sources, source);
     build->unfinished = source;
@@ -209,6 +216,20 @@ static struct error *open_sources(struct build *build, problem_list *problems)
                                                     : NULL;
     PASS(open_shared_file(build));
     return add_source(build, FLAVOR_PLAIN, problems);
+}
+
+const struct source *build_prepare(struct build *build)
+{
+    const struct image *binary = build->binary;
+
+    if (build->is_broken || !binary->is_relocatable || binary->bytes.size > LARGEST_PREPARED ||
+        image_find_section(binary, ".gnu_debugaltlink") || image_find_section(binary, ".debug_sup"))
+        return NULL;
+    if (build->sources.count)
+        return build->sources.items[0];
+    if (!build->prepared && image_has_dwarf(binary, FLAVOR_PLAIN))
+        error_free(build_open_source(build, binary, FLAVOR_PLAIN, &build->prepared));
+    return build->prepared;
 }
 
 bool build_load(struct build *build, problem_list *problems)

@@ -25,15 +25,20 @@ struct build {
     VECTOR(struct search *) companions; // dwz, dwp and dwo files
     VECTOR(struct source *) sources;
     struct source *shared;
+    struct source *prepared;   // not yet among `sources`
     unit_list units;           // to read, apart from those of `shared` that they import
     struct source *unfinished; // whose units are not all in `units` yet; or NULL
     size_t taken;              // of its units
 };
 
-void build_free(struct build *build);
+void build_close(struct build *build);
 
 // The image with the DWARF, or NULL.
 struct image *build_debug_image(const struct build *build);
+
+// Does the costly part of loading an object, and returns its source. Any thread may call it. For
+// other builds, and on any failure, it returns NULL and leaves everything to build_load.
+const struct source *build_prepare(struct build *build);
 
 // Finds and opens the debug info, if it is not open. Returns false if there is nothing to read.
 // What is missing is added to `problems` the first time.

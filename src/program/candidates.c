@@ -60,7 +60,7 @@ static void consider_record(struct candidates *candidates, struct outline *outli
 
     if (entry_is_proxy(entry))
         return;
-    if (wanted->list.count ? keywords_match(wanted, entry->name) : has_name && !is_declaration)
+    if (wanted->list.count ? keywords_want(wanted, entry) : has_name && !is_declaration)
         add(candidates, outline, index, is_declaration ? CANDIDATE_DECLARATION : CANDIDATE_RECORD);
 }
 
@@ -92,9 +92,9 @@ static void consider_typedef(struct candidates *candidates, struct outline *outl
                              const struct keywords *wanted)
 {
     bool is_member = typedef_is_member(outline, index);
-    uint32_t target = is_member && !wanted->list.count ? 0 : find_aliased_record(outline, index);
     bool is_named =
         wanted->list.count && keywords_match(wanted, outline_entry(outline, index)->name);
+    uint32_t target = is_member && !is_named ? 0 : find_aliased_record(outline, index);
 
     if (is_named)
         add(candidates, outline, index, CANDIDATE_NAMED_TYPEDEF);
@@ -102,9 +102,9 @@ static void consider_typedef(struct candidates *candidates, struct outline *outl
         return;
     if (!wanted->list.count || is_named) {
         add(candidates, outline, index, CANDIDATE_TYPEDEF);
-    } else if (!is_member && target == UINT32_MAX) {
+    } else if (target == UINT32_MAX) {
         add(candidates, outline, index, CANDIDATE_FAR_TYPEDEF);
-    } else if (!is_member) {
+    } else {
         const struct entry *record = outline_entry(outline, target);
 
         if (keywords_match(wanted, record->name ? record->name

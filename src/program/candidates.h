@@ -9,6 +9,7 @@ struct keywords {
     VECTOR(struct span) list;
     struct map hashes;
     bool first_letters[256];
+    bool skips_declarations; // most units declare a class that only one defines
     struct arena arena;
 };
 
@@ -18,6 +19,13 @@ void keywords_free(struct keywords *keywords);
 
 // `name` is unqualified, and may be NULL.
 bool keywords_match(const struct keywords *keywords, const char *name);
+
+// For a record or a typedef.
+static inline bool keywords_want(const struct keywords *keywords, const struct entry *entry)
+{
+    return !(keywords->skips_declarations && (entry->flags & ENTRY_DECLARATION)) &&
+           keywords_match(keywords, entry->name);
+}
 
 enum candidate_kind {
     CANDIDATE_RECORD,

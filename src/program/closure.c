@@ -68,9 +68,13 @@ void read_closure(struct program *program, const type_list *roots, struct keywor
 
     VECTOR_EACH (root, roots)
         visit_type(&closure, *root);
+    // A root's aliases count even where it is only declared. Of a part, only definitions do.
+    bool wants_aliases = closure.wanted.list.count > 0;
     for (size_t named = 0; closure.pending.count || named < closure.names.count;) {
         while (closure.pending.count)
             visit_record(&closure, closure.pending.items[--closure.pending.count]);
+        closure.wanted.skips_declarations = !wants_aliases;
+        wants_aliases = false;
         if (closure.wanted.list.count)
             program_read(program, &(struct reading){.wanted = &closure.wanted});
         keywords_free(&closure.wanted);

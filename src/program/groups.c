@@ -52,7 +52,8 @@ bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool 
     const char *name = name_for(hit.alias, shape);
     struct selected *group = find_group(grouper, name, shape);
     if (!query_admits(grouper->query, name, record->path,
-                      is_system_type(name, record->path, record->toolchain->language))) {
+                      grouper->query->skips_system &&
+                          is_system_type(name, record->path, record->toolchain->language))) {
         *is_filtered = true;
         return false;
     }

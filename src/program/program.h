@@ -1,6 +1,6 @@
 // A program: a set of inputs, read as one. This is what the commands work with.
 //
-//   program_add_input(program, "foo.o");
+//   program_add_inputs(program, paths, count, false);
 //   program_select(program, &query, &selection);
 //   program_report(program, selection.items[0], &wishes, &arena);
 //
@@ -74,7 +74,8 @@ void program_free(struct program *program);
 DEFINE_AUTO(struct program, program_free)
 
 // `is_extra` is for --types-from. All inputs are added before anything is selected.
-void program_add_input(struct program *program, const char *path, bool is_extra);
+void program_add_inputs(struct program *program, const char *const *paths, size_t count,
+                        bool is_extra);
 
 // Reads as much as the query needs. Call it once. The caller frees the vector, not its items.
 void program_select(struct program *program, const struct query *query, selection *result);

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "dwarf/walk.h"
-#include "index/scan.h"
+#include "program/survey.h"
 
 #include <inttypes.h>
 
@@ -14,12 +14,8 @@ enum {
     SMALLEST_PARALLEL_READ = 256 << 10,
 };
 
-struct scan_slot {
-    struct scanner scanner;
-    struct outline outline;
-    struct candidates candidates;
-    struct error *error;
-};
+// Inflated sections are kept for a second reading, up to this much.
+static const uint64_t most_memory_kept = UINT64_C(2) << 30;
 
 struct reader {
     struct store *store;
@@ -27,7 +23,7 @@ struct reader {
     problem_list *problems;
     struct reader_options options;
     struct decoder *decoder;
-    VECTOR(struct scan_slot *) slots;
+    struct survey_pool of_units, of_builds;
     struct map seen;     // by fingerprint, to the definition, or to `no_definition`
     struct map reported; // so that a second reading does not repeat itself
 };
@@ -62,13 +58,8 @@ struct reader *reader_new(struct store *store, struct catalog *catalog, problem_
 
 void reader_free(struct reader *reader)
 {
-    VECTOR_EACH (slot, &reader->slots) {
-        scanner_free(&(*slot)->scanner);
-        outline_free(&(*slot)->outline);
-        candidates_free(&(*slot)->candidates);
-        free(*slot);
-    }
-    VECTOR_FREE(&reader->slots);
+    survey_pool_free(&reader->of_units);
+    survey_pool_free(&reader->of_builds);
     decoder_free(reader->decoder);
     map_free(&reader->seen);
     map_free(&reader->reported);
@@ -84,30 +75,12 @@ static void report(struct pass *pass, const struct unit *unit, uint64_t offset, 
         error_free(error);
 }
 
-static bool is_wanted(const void *keywords, const char *name)
-{
-    return keywords_match(keywords, name);
-}
-
-static void scan(void *context, size_t index, size_t slot_index)
+static void survey_next_unit(void *context, size_t index, size_t slot)
 {
     const struct pass *pass = context;
-    const struct keywords *wanted = pass->reading->wanted;
-    struct scan_slot *slot = pass->reader->slots.items[slot_index];
 
-    error_free(slot->error);
-    slot->error = outline_begin(&slot->outline, pass->units[index]);
-    if (slot->error)
-        return;
-    if (pass->reader->options.decoder.walks)
-        abbrev_table_compile(&slot->scanner.abbrevs, pass->units[index]);
-    else if (wanted->list.count &&
-             !probe_unit(&slot->scanner, &slot->outline.root, is_wanted, wanted))
-        slot->outline.has_traits = true; // it stays empty
-    else
-        slot->error = scan_unit(&slot->scanner, &slot->outline);
-    if (slot->outline.has_traits)
-        candidates_find(&slot->candidates, &slot->outline, wanted);
+    survey_unit(pass->reader->of_units.surveys.items[slot], pass->units[index],
+                pass->reading->wanted, pass->reader->options.decoder.walks);
 }
 
 static const struct type *decode(struct pass *pass, struct outline *outline, uint32_t index,
@@ -159,16 +132,16 @@ static struct definition *take_candidate(struct pass *pass, struct outline *outl
 }
 
 // Returns whether any was new.
-static bool take_candidates(struct pass *pass, struct scan_slot *slot)
+static bool take_candidates(struct pass *pass, struct survey *survey)
 {
     struct reader *reader = pass->reader;
     bool has_news = false;
 
-    VECTOR_EACH (candidate, &slot->candidates.types) {
-        if (VECTOR_LAST(&slot->candidates.types) - candidate >= LOOK_AHEAD)
+    VECTOR_EACH (candidate, &survey->candidates.types) {
+        if (VECTOR_LAST(&survey->candidates.types) - candidate >= LOOK_AHEAD)
             map_prefetch(&reader->seen, candidate[LOOK_AHEAD].fingerprint);
         if (candidate->kind == CANDIDATE_FAR_TYPEDEF) {
-            if (!leads_to_wanted_record(pass, &slot->outline, candidate->index))
+            if (!leads_to_wanted_record(pass, &survey->outline, candidate->index))
                 continue;
             *candidate = (struct candidate){0, candidate->index, CANDIDATE_TYPEDEF};
         }
@@ -176,7 +149,7 @@ static bool take_candidates(struct pass *pass, struct scan_slot *slot)
         struct definition *known =
             candidate->fingerprint ? map_get(&reader->seen, candidate->fingerprint) : NULL;
         if (!known) {
-            known = take_candidate(pass, &slot->outline, candidate);
+            known = take_candidate(pass, &survey->outline, candidate);
             map_put(&reader->seen, candidate->fingerprint, known);
             has_news = true;
         } else if (known != &no_definition &&
@@ -188,12 +161,12 @@ static bool take_candidates(struct pass *pass, struct scan_slot *slot)
 }
 
 // The dwz file also holds other programs' types, so only the units that are imported count.
-static void queue_imports(struct pass *pass, const struct scan_slot *slot)
+static void queue_imports(struct pass *pass, const struct survey *survey)
 {
-    const struct unit *importer = slot->outline.root.unit;
+    const struct unit *importer = survey->outline.root.unit;
 
-    VECTOR_EACH (index, &slot->candidates.imports) {
-        const struct entry *entry = outline_entry(&slot->outline, *index);
+    VECTOR_EACH (index, &survey->candidates.imports) {
+        const struct entry *entry = outline_entry(&survey->outline, *index);
         struct unit *unit =
             unit_follow(importer, (struct form_value){entry->origin_class, entry->origin}).unit;
 
@@ -205,30 +178,29 @@ static void queue_imports(struct pass *pass, const struct scan_slot *slot)
     }
 }
 
-static bool take_unit(void *context, size_t index, size_t slot_index)
+// Returns whether to go on.
+static bool take_survey(struct pass *pass, struct survey *survey)
 {
-    struct pass *pass = context;
     struct reader *reader = pass->reader;
-    struct scan_slot *slot = reader->slots.items[slot_index];
-    const struct toolchain *toolchain = &slot->outline.toolchain;
-    const struct unit *unit = pass->units[index];
+    const struct toolchain *toolchain = &survey->outline.toolchain;
+    const struct unit *unit = TAKE(survey->unit);
 
-    if (!slot->error && !slot->outline.has_traits &&
-        !(slot->error = walk_unit(unit, &slot->outline)))
-        candidates_find(&slot->candidates, &slot->outline, pass->reading->wanted);
-    if (slot->error) {
+    if (!survey->error && !survey->outline.has_traits &&
+        !(survey->error = walk_unit(unit, &survey->outline)))
+        candidates_find(&survey->candidates, &survey->outline, pass->reading->wanted);
+    if (survey->error) {
         report(pass, unit, 0,
-               error_within(TAKE(slot->error), "the unit at %s+0x%" PRIx64,
+               error_within(TAKE(survey->error), "the unit at %s+0x%" PRIx64,
                             debug_section_name(unit->section), unit->offset));
         return true;
     }
 
-    bool has_types = slot->scanner.abbrevs.describes_types && !toolchain->omits_types;
-    pass->has_types |= has_types || slot->candidates.types.count > 0;
-    pass->omits_types |= !has_types && !slot->outline.root.dwo_name &&
+    bool has_types = survey->scanner.abbrevs.describes_types && !toolchain->omits_types;
+    pass->has_types |= has_types || survey->candidates.types.count > 0;
+    pass->omits_types |= !has_types && !survey->outline.root.dwo_name &&
                          (toolchain->omits_types || toolchain->compiler == COMPILER_CLANG);
-    queue_imports(pass, slot);
-    bool has_news = take_candidates(pass, slot);
+    queue_imports(pass, survey);
+    bool has_news = take_candidates(pass, survey);
     decoder_finish_outline(reader->decoder);
 
     pass->bytes_done += unit->bytes.size;
@@ -239,10 +211,19 @@ static bool take_unit(void *context, size_t index, size_t slot_index)
     return !pass->is_ended;
 }
 
+static bool take_next_unit(void *context, size_t index, size_t slot)
+{
+    struct pass *pass = context;
+
+    (void)index;
+    return take_survey(pass, pass->reader->of_units.surveys.items[slot]);
+}
+
 static void read_units(struct pass *pass, struct unit *const *units, size_t count)
 {
     struct reader *reader = pass->reader;
-    struct pipeline pipeline = {count, reader->options.threads, pass, scan, take_unit};
+    struct pipeline pipeline = {count, reader->options.threads, pass, survey_next_unit,
+                                take_next_unit};
     const struct source *unfinished = pass->build->unfinished;
     uint64_t size = 0;
 
@@ -254,15 +235,9 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
         pass->bytes_total = MAX(pass->bytes_total, unfinished->sections.of[DEBUG_INFO].size);
     if (size < SMALLEST_PARALLEL_READ)
         pipeline.threads = 1;
-    while (reader->slots.count < pipeline_slots(&pipeline)) {
-        struct scan_slot *slot = xcalloc(1, sizeof *slot);
-
-        slot->outline.options = reader->options.decoder.outline;
-        VECTOR_PUSH(&reader->slots, slot);
-    }
+    survey_pool_reserve(&reader->of_units, pipeline_slots(&pipeline),
+                        reader->options.decoder.outline);
     pipeline_run(&pipeline);
-    VECTOR_EACH (slot, &reader->slots)
-        error_free(TAKE((*slot)->error));
 }
 
 static void report_totals(const struct pass *pass)
@@ -284,12 +259,18 @@ static void report_totals(const struct pass *pass)
     }
 }
 
-bool reader_read(struct reader *reader, struct build *build, const struct reading *reading)
+// `first` may hold a survey of the build's first unit.
+static bool read_build(struct reader *reader, struct build *build, const struct reading *reading,
+                       struct survey *first)
 {
     struct pass pass = {.reader = reader, .build = build, .reading = reading};
     struct catalog_mark before = catalog_mark(reader->catalog);
-    size_t done = 0;
+    size_t done = build->units.count == 1 && first->unit == build->units.items[0];
 
+    if (done) {
+        pass.bytes_total = first->unit->bytes.size;
+        take_survey(&pass, first);
+    }
     do {
         if (done < build->units.count)
             read_units(&pass, build->units.items + done, build->units.count - done);
@@ -313,4 +294,54 @@ bool reader_read(struct reader *reader, struct build *build, const struct readin
     VECTOR_FREE(&pass.imported);
     map_free(&pass.queued);
     return !pass.is_ended;
+}
+
+// One reading of all the builds. An object has just one unit, so the threads can only be kept busy
+// by loading and surveying the objects that come next.
+struct round {
+    struct reader *reader;
+    struct build *const *builds;
+    const struct reading *reading;
+    uint64_t memory_kept;
+    bool is_ended;
+};
+
+static void prepare_build(void *context, size_t index, size_t slot)
+{
+    const struct round *round = context;
+    struct survey *survey = round->reader->of_builds.surveys.items[slot];
+    const struct source *source = build_prepare(round->builds[index]);
+
+    survey->unit = NULL;
+    if (source && source->is_whole && source->units.count == 1)
+        survey_unit(survey, source->units.items[0], round->reading->wanted,
+                    round->reader->options.decoder.walks);
+}
+
+static bool take_build(void *context, size_t index, size_t slot)
+{
+    struct round *round = context;
+    struct reader *reader = round->reader;
+    struct build *build = round->builds[index];
+
+    if (build_load(build, reader->problems))
+        round->is_ended =
+            !read_build(reader, build, round->reading, reader->of_builds.surveys.items[slot]);
+    if (round->reading->wanted->list.count == 0 || build->is_broken ||
+        round->memory_kept + build_memory(build) > most_memory_kept)
+        build_unload(build);
+    round->memory_kept += build_memory(build);
+    return !round->is_ended;
+}
+
+bool reader_read(struct reader *reader, struct build *const *builds, size_t count,
+                 const struct reading *reading)
+{
+    struct round round = {.reader = reader, .builds = builds, .reading = reading};
+    struct pipeline pipeline = {count, reader->options.threads, &round, prepare_build, take_build};
+
+    survey_pool_reserve(&reader->of_builds, pipeline_slots(&pipeline),
+                        reader->options.decoder.outline);
+    pipeline_run(&pipeline);
+    return !round.is_ended;
 }

@@ -1,4 +1,4 @@
-// Reads a build's units into the catalog.
+// Reads the builds' units into the catalog.
 //
 // Any thread scans a unit and fingerprints its records. The calling thread takes the units in
 // order and has libdwarf decode the records that are new, while the others scan ahead. The order is
@@ -28,5 +28,6 @@ struct reader *reader_new(struct store *store, struct catalog *catalog, problem_
                           struct reader_options options);
 void reader_free(struct reader *reader);
 
-// The build is loaded. Returns false if the reading was ended early.
-bool reader_read(struct reader *reader, struct build *build, const struct reading *reading);
+// Loads and unloads the builds as needed. Returns false if the reading was ended early.
+bool reader_read(struct reader *reader, struct build *const *builds, size_t count,
+                 const struct reading *reading);

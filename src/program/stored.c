@@ -6,14 +6,11 @@ enum {
     USUAL_CACHE_LINE = 64,
 };
 
-bool stored_add_file(struct program *program, const struct file *file)
+void stored_add_file(struct program *program, const struct file *file)
 {
     size_t first = program->stored.count;
-
-    if (!snapshot_recognize(file->bytes))
-        return false;
-
     struct error *error = snapshot_read(file->bytes, file->path, &program->arena, &program->stored);
+
     if (error)
         problems_add(&program->problems, error_within(error, "%s", file->path));
     else
@@ -21,7 +18,6 @@ bool stored_add_file(struct program *program, const struct file *file)
     for (size_t i = first; i < program->stored.count; i++)
         program->stored.items[i]->name =
             store_string(&program->store, program->stored.items[i]->name);
-    return true;
 }
 
 static bool is_called(const struct store *store, const struct pattern *pattern, bool as_glob,

@@ -4,8 +4,7 @@
 
 #include "program/groups.h"
 
-// Takes the file if it is JSON.
-bool stored_add_file(struct program *program, const struct file *file);
+void stored_add_file(struct program *program, const struct file *file);
 
 // Chooses by `pattern`, else by `text` in the name, else everything. Returns whether any was found.
 bool stored_choose(struct grouper *grouper, const struct pattern *pattern, const char *text,

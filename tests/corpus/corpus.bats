@@ -26,9 +26,12 @@ report_unknown_share() {
     sed 's/^/# /' score >&3
 }
 
-@test "the scanner equals the libdwarf walk on the kernel and a module" {
-    expect_same_by_walk "$CORPUS/vmlinux"
-    expect_same_by_walk "$CORPUS/xfs.ko"
+@test "the scanner equals the libdwarf walk on every program" {
+    for file in vmlinux xfs.ko libjvm.debug ceph-osd.debug python libstdc++.so; do
+        expect_same_by_walk "$CORPUS/$file" 2>errors
+    done
+    expect_same_by_walk -t tcp_sock -t atomic_t "$CORPUS/vmlinux"
+    expect_same_by_walk -t InstanceKlass -t 'GrowableArray' "$CORPUS/libjvm.debug" 2>errors
 }
 
 @test "HotSpot is read whole, and no vtable contradicts its DWARF" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fetches large real programs with debug info from Debian 12 (about 1.2 GB) and prints their folder,
-# which then holds vmlinux, xfs.ko, libjvm.so, libjvm.debug and ceph-osd.debug.
+# which then holds the links that are named below.
 set -euo pipefail
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/layoutdump-corpus
 mkdir -p "$folder"
@@ -24,4 +24,6 @@ provide xfs.ko "$kernel" xfs.ko
 provide libjvm.so openjdk-17-jre-headless libjvm.so
 provide libjvm.debug openjdk-17-dbg '*.debug'
 provide ceph-osd.debug ceph-osd-dbg '*.debug'
+provide python python3.11-dbg python3.11d
+provide libstdc++.so libstdc++6-12-dbg 'libstdc++.so*'
 echo "$folder"

@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# Inputs that are large enough for threads, batches of units and inflating in the background.
+# `make test-threads` runs this file under ThreadSanitizer.
+
+load helpers
+
+# link_large NAME COMPILER FLAG...: 120 units that repeat 400 types, between two of their own.
+link_large() {
+    for _ in {1..120}; do echo "$PWD/common.o"; done >copies
+    "${@:2}" -g -fno-eliminate-unused-debug-types -c first.c common.c last.c
+    gcc -shared -o "$1" first.o @copies last.o
+}
+
+setup_file() {
+    export LARGE=$BATS_FILE_TMPDIR
+    cd "$LARGE" || return
+    echo 'struct first { char a; long b; };' >first.c
+    echo 'struct last { short a; int b; }; typedef struct last last_t;' >last.c
+    for i in {1..400}; do echo "struct common$i { char a, b, c, d, e, f, g, h[$i]; };"; done >common.c
+    link_large clang.so clang-19
+    link_large plain.so gcc
+    objcopy --compress-debug-sections=zlib plain.so zlib.so
+    objcopy --compress-debug-sections=zstd plain.so zstd.so
+}
+
+# section_size FILE: of .debug_info, as it is stored.
+section_size() {
+    echo $((0x$(readelf -SW "$1" | sed 's/^ *\[ *[0-9]*\]//' | awk '$1 == ".debug_info" { print $5 }')))
+}
+
+@test "a large program gives the same answer however it is stored and read" {
+    (($(section_size "$LARGE/plain.so") > 4 << 20))
+    expect_json '.types | length' 402 "$LARGE/plain.so"
+    echo "$output" >expected.json
+    for file in plain zlib zstd; do
+        expect_same_by_walk "$LARGE/$file.so"
+        cmp by-scan.json expected.json
+        expect_json '.types[] | [.size, .aliases[]]' '[8,"last_t"]' -j3 -t last "$LARGE/$file.so"
+        expect_rows first 'a@0 pad7 b@8' -j3 --first "$LARGE/$file.so"
+    done
+    expect_same_by_walk "$LARGE/clang.so"
+    expect_rows last 'a@0 pad2 b@4' -j3 "$LARGE/clang.so"
+}
+
+@test "references between units are followed while the rest is still being inflated" {
+    cp "$LARGE"/*.c .
+    link_large types.so g++ -fdebug-types-section
+    echo 'struct far { int a; struct { char b; } c; } f;' >far.cpp
+    g++ -g -fdebug-types-section -fPIC -c far.cpp
+    gcc -shared -Wl,--compress-debug-sections=zlib -o mixed.so far.o \
+        "@$LARGE/copies" last.o
+    expect_same_by_walk mixed.so
+    expect_rows far 'a@0 c@4 pad3' -j3 mixed.so
+    expect_same_by_walk types.so
+}
+
+@test "split files are found behind the last batch of units" {
+    gcc -g -gsplit-dwarf -fno-eliminate-unused-debug-types -c "$LARGE/last.c"
+    gcc -shared -o mixed.so "@$LARGE/copies" last.o
+    expect_rows last 'a@0 pad2 b@4' mixed.so
+    rm last.dwo
+    expect_error 3 'last.dwo is missing' -t common1 mixed.so
+    same "$(grep -c 'is missing' <<<"$stderr")" 1
+    expect_error 3 'last.dwo is missing' locate mixed.so
+}
+
+@test "nothing is shown from a section that turns out not to inflate" {
+    compile_c <<<'struct sound { int a; } s;'
+    cp "$LARGE/zlib.so" checksum.so
+    patch_bytes checksum.so .debug_info $(($(section_size checksum.so) - 4)) 00000000
+    cp "$LARGE/zstd.so" stream.so
+    patch_bytes stream.so .debug_info $(($(section_size stream.so) - 40)) "$(printf 'ff%.0s' {1..40})"
+    for file in checksum.so stream.so; do
+        for threads in 1 3; do
+            expect_error 2 "$file: section '.debug_info' does not inflate" \
+                --format json -j "$threads" "$file" t.o
+            same "$(query '[.types[].name]')" '["sound"]'
+        done
+    done
+}
+
+@test "a damaged header late in a large program is reported, beside the units before it" {
+    cp "$LARGE/plain.so" .
+    local offset
+    offset=$(($(section_size plain.so) - $(section_size "$LARGE/last.o")))
+    patch_bytes plain.so .debug_info "$offset" ffffff7f
+    expect_error 2 "plain.so: the unit at .debug_info+$(printf 0x%x "$offset"): it is truncated" \
+        --format json plain.so
+    same "$(query '.types | length')" 401
+}
+
+@test "many objects are opened and scanned side by side, with the same answer and messages" {
+    for i in {1..80}; do
+        echo "struct own$i { char a; long b[$i]; } o$i; struct all { int a; } a$i;" >"u$i.c"
+    done
+    gcc -g -c u*.c
+    gcc -c u7.c
+    echo nonsense >u40.o
+    ar rc some.a u1?.o
+    expect_exit 2 -j1 --format json u*.o some.a "$LARGE/zlib.so"
+    same "$(query '.types | length')" $((78 + 1 + 402))
+    local one=$output$stderr
+    expect_exit 2 -j4 --format json u*.o some.a "$LARGE/zlib.so"
+    same "$output$stderr" "$one"
+    expect_rows own9 'a@0 pad7 b@8' -j4 --first u[1-6].o u9.o u[56]?.o
+}
