@@ -14,12 +14,11 @@ enum {
 
 unsigned parallel_default_threads(void)
 {
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        count = CPU_COUNT(&allowed);
-#endif
+    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+
     return (unsigned)MIN(MAX(count, 1), DEFAULT_THREAD_LIMIT);
 }
 
@@ -61,13 +60,20 @@ void parallel_for(size_t count, unsigned threads, void (*work)(void *context, si
     run_team(MIN(count, threads), run_loop, run_loop, &loop);
 }
 
+struct slot {
+    pthread_t filled_by;
+    size_t last_item; // counted from 1; 0 while the slot has never been used
+    bool is_taken, is_ready;
+};
+
 struct flow {
     const struct pipeline *pipeline;
-    size_t slots;
+    struct slot *slots;
+    size_t *slot_of_item; // a ring
+    size_t slot_count;
     pthread_mutex_t lock;
     pthread_cond_t item_ready, slot_free;
     size_t claimed, consumed;
-    bool *ready; // by slot
     bool stopped;
 };
 
@@ -78,17 +84,35 @@ size_t pipeline_slots(const struct pipeline *pipeline)
     return MAX(1, MIN(pipeline->count, (size_t)pipeline->threads * SLOTS_PER_THREAD));
 }
 
+// Best is the slot that this thread filled last, whose buffers are still in its cache; then a new
+// one.
+static size_t warmth(const struct slot *slot)
+{
+    if (slot->is_taken)
+        return 0;
+    if (slot->last_item == 0)
+        return 2;
+    return pthread_equal(slot->filled_by, pthread_self()) ? 2 + slot->last_item : 1;
+}
+
 // Produces the next item if there is one and it has a slot. The lock is held on entry and exit.
 static bool produce_next(struct flow *flow)
 {
-    if (flow->claimed == flow->pipeline->count || flow->claimed - flow->consumed == flow->slots)
+    if (flow->claimed == flow->pipeline->count ||
+        flow->claimed - flow->consumed == flow->slot_count)
         return false;
 
     size_t index = flow->claimed++;
+    size_t best = 0;
+    for (size_t i = 1; i < flow->slot_count; i++)
+        best = warmth(&flow->slots[i]) > warmth(&flow->slots[best]) ? i : best;
+    flow->slots[best] = (struct slot){pthread_self(), index + 1, .is_taken = true};
+    flow->slot_of_item[index % flow->slot_count] = best;
+
     pthread_mutex_unlock(&flow->lock);
-    flow->pipeline->produce(flow->pipeline->context, index, index % flow->slots);
+    flow->pipeline->produce(flow->pipeline->context, index, best);
     pthread_mutex_lock(&flow->lock);
-    flow->ready[index % flow->slots] = true;
+    flow->slots[best].is_ready = true;
     pthread_cond_signal(&flow->item_ready);
     return true;
 }
@@ -113,9 +137,9 @@ static void *run_consumer(void *state)
     pthread_mutex_lock(&flow->lock);
     while (!flow->stopped && flow->consumed < flow->pipeline->count) {
         size_t index = flow->consumed;
-        size_t slot = index % flow->slots;
+        size_t slot = flow->slot_of_item[index % flow->slot_count];
 
-        if (!flow->ready[slot]) {
+        if (index == flow->claimed || !flow->slots[slot].is_ready) {
             if (!produce_next(flow))
                 pthread_cond_wait(&flow->item_ready, &flow->lock);
             continue;
@@ -123,11 +147,11 @@ static void *run_consumer(void *state)
         pthread_mutex_unlock(&flow->lock);
         bool go_on = flow->pipeline->consume(flow->pipeline->context, index, slot);
         pthread_mutex_lock(&flow->lock);
-        flow->ready[slot] = false;
+        flow->slots[slot].is_taken = false;
         flow->consumed++;
         flow->stopped = !go_on;
         // Waking a thread costs as much as a small item, so it waits until there is a batch to do.
-        if (flow->claimed - flow->consumed <= flow->slots / 2)
+        if (flow->claimed - flow->consumed <= flow->slot_count / 2)
             pthread_cond_signal(&flow->slot_free);
     }
     flow->stopped = true;
@@ -138,15 +162,17 @@ static void *run_consumer(void *state)
 
 void pipeline_run(const struct pipeline *pipeline)
 {
-    size_t slots = pipeline_slots(pipeline);
-    AUTO(free) bool *ready = xcalloc(slots, sizeof *ready);
+    size_t count = pipeline_slots(pipeline);
+    AUTO(free) struct slot *slots = xcalloc(count, sizeof *slots);
+    AUTO(free) size_t *slot_of_item = xcalloc(count, sizeof *slot_of_item);
     struct flow flow = {
         .pipeline = pipeline,
         .slots = slots,
+        .slot_of_item = slot_of_item,
+        .slot_count = count,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .item_ready = PTHREAD_COND_INITIALIZER,
         .slot_free = PTHREAD_COND_INITIALIZER,
-        .ready = ready,
     };
 
     run_team(MIN(pipeline->count, pipeline->threads), run_consumer, run_producer, &flow);

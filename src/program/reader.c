@@ -233,7 +233,9 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
     pass->bytes_total = pass->bytes_done + size;
     if (unfinished)
         pass->bytes_total = MAX(pass->bytes_total, unfinished->sections.of[DEBUG_INFO].size);
-    if (size < SMALLEST_PARALLEL_READ)
+    // A search for a first definition usually ends before a thread has started.
+    if (size < SMALLEST_PARALLEL_READ ||
+        (pass->reading->is_enough && unfinished && !pass->bytes_done))
         pipeline.threads = 1;
     survey_pool_reserve(&reader->of_units, pipeline_slots(&pipeline),
                         reader->options.decoder.outline);

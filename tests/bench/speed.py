@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from measure import Runner, Table, cost, race
 
 SMALL_OBJECTS = 2000
+FLOOR = "the floor"
 DRGN = """import drgn, sys
 program = drgn.Program()
 program.load_debug_info([sys.argv[1]])
@@ -50,6 +51,9 @@ def compare(table, work, ours, peers, speed, memory=None):
     race(ours, *peers)
     for peer in peers:
         is_rival = peer is peers[0]
+        if peer.name == FLOOR:
+            table.row("", "", FLOOR, cost(peer), f"{ours.seconds / peer.seconds:.1f} times slower", "")
+            continue
         table.row(work if is_rival else "", cost(ours) if is_rival else "", peer.name, cost(peer),
                   table.judge(peer.seconds / ours.seconds, speed if is_rival else None),
                   table.judge(peer.megabytes / ours.megabytes, memory if is_rival else None))
@@ -72,7 +76,7 @@ def run(bench):
         path = bench.corpus() / file
         compare(table, f"`--all`, {name}", ours(known, "--all", path),
                 [pahole(known, "-F dwarf -j2", path),
-                 Runner("the floor", [bench.floor, path], "DIEs")], speed, memory)
+                 Runner(FLOOR, [bench.floor, path], "DIEs")], speed, memory)
 
     gdb = ["gdb", "-nx", "-batch", "-ex", "ptype /o struct tcp_sock", kernel]
     compare(table, "`-t tcp_sock`, kernel", ours("snd_cwnd", "-t", "tcp_sock", kernel),
