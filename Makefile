@@ -1,32 +1,55 @@
-# `make` builds build/layoutdump and installs nothing. docs/contributing.md lists the targets.
+# `make` builds into build/ and installs nothing. docs/contributing.md lists the targets.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+INSTALL ?= install
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
 
 # Debian keeps libdwarf's headers in a folder of their own and has no pkg-config file for it.
-DWARF_CFLAGS ?= -isystem /usr/include/libdwarf -isystem /usr/include/libdwarf-0
-DWARF_LIBS ?= -ldwarf
+ifndef DWARF_CFLAGS
+DWARF_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libdwarf 2>/dev/null || \
+	echo -I/usr/include/libdwarf -I/usr/include/libdwarf-0))
+endif
+ifndef DWARF_LIBS
+DWARF_LIBS := $(shell $(PKG_CONFIG) --libs libdwarf 2>/dev/null || echo -ldwarf)
+endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(DWARF_CFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS)
+# The program and the library share their objects. Only the library's own API is exported, so the
+# compiler may inline the rest.
+ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition
 ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lisal -lzstd -liberty -ljson-c -ldl $(LDLIBS)
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 
-SOURCES := $(wildcard src/*/*.c)
-HEADERS := $(wildcard src/*/*.h include/*.h)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+VERSION := $(shell sed -n 's/.*define LAYOUTDUMP_VERSION "\(.*\)"/\1/p' include/layoutdump.h)
+SONAME := liblayoutdump.so.0
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1:%=src/%/*.c)))
+CLI_OBJECTS := $(call objects,cli)
+API_OBJECTS := $(call objects,library)
+CORE_OBJECTS := $(filter-out $(CLI_OBJECTS) $(API_OBJECTS),$(call objects,*))
 PROGRAM := $(BUILD)/layoutdump
+LIBRARY := $(BUILD)/$(SONAME)
 
-SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-SCRIPTS := .ci/run .ci/packages $(wildcard tests/*.sh tests/*.bash tests/*.bats)
-
-.PHONY: all setup demo test test-sanitized test-threads test-corpus bench check-layout lint format clean have-packages
+.PHONY: all setup demo install uninstall dist deb clean have-packages
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM)
+all: $(PROGRAM) $(LIBRARY)
 
-$(PROGRAM): $(OBJECTS)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+$(PROGRAM): $(CLI_OBJECTS) $(CORE_OBJECTS)
+	$(LINK) $(ALL_LIBS)
+
+$(LIBRARY): $(API_OBJECTS) $(CORE_OBJECTS) src/library/exports.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,src/library/exports.map $(ALL_LIBS)
+	ln -sf $(SONAME) $(BUILD)/liblayoutdump.so
 
 $(BUILD)/%.o: %.c | have-packages
 	@mkdir -p $(@D)
@@ -34,65 +57,71 @@ $(BUILD)/%.o: %.c | have-packages
 
 $(BUILD)/src/render/html.o: $(BUILD)/viewer.inc
 
-$(BUILD)/viewer.inc: src/render/viewer.html
+$(BUILD)/%.inc: src/render/%.html
 	@mkdir -p $(@D)
 	od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
--include $(OBJECTS:.o=.d)
+-include $(wildcard $(BUILD)/*/*/*.d)
 
 # With `make -j setup demo`, nothing may start until the packages are there.
 have-packages: $(filter setup,$(MAKECMDGOALS))
 	@CC='$(CC)' FLAGS='$(ALL_CPPFLAGS)' .ci/packages require build
 
-# The test tools are large, so `make setup demo` leaves them out.
+# The test tools are large, so beside other goals `setup` installs only what those need.
 OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+group_for = $(if $(filter $(2),$(OTHER_GOALS)),$(1))
 setup:
-	@CC='$(CC)' FLAGS='$(ALL_CPPFLAGS)' .ci/packages install build \
-		$(if $(OTHER_GOALS),$(if $(filter test%,$(OTHER_GOALS)),test),test) \
-		$(if $(OTHER_GOALS),$(if $(filter lint format,$(OTHER_GOALS)),lint),lint)
+	@CC='$(CC)' FLAGS='$(ALL_CPPFLAGS)' .ci/packages install build $(if $(OTHER_GOALS),,test lint) \
+		$(call group_for,test,test% fuzz) $(call group_for,lint,lint format) $(call group_for,deb,deb)
 
 demo: $(PROGRAM)
 	$(CXX) -g -c fixtures/demo.cpp -o $(BUILD)/demo.o
 	$(PROGRAM) -t Packet -t Socket $(BUILD)/demo.o
 
-test: $(PROGRAM)
-	@.ci/packages require test
-	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh $(TESTS)
-
-test-sanitized: | have-packages
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
-
-# The tests that start threads, under ThreadSanitizer.
-test-threads: | have-packages
-	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test TESTS=tests/large.bats
-
-$(BUILD)/floor: $(BUILD)/tests/bench/floor.o $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
-
-# These two need about 1.2 GB of downloads.
-bench: $(PROGRAM) $(BUILD)/floor
-	@.ci/packages install bench
-	PYTHONDONTWRITEBYTECODE=1 tests/bench/bench.py $(BUILD) $(PARTS)
-
-test-corpus: $(PROGRAM)
-	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh tests/corpus
-
-lint: $(BUILD)/viewer.inc | have-packages
-	@.ci/packages require lint
-	clang-format-14 --dry-run --Werror $(SOURCES) $(HEADERS)
-	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'
-	$(MAKE) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS='-O2 -Werror'
-	printf '%s\n' $(SOURCES) | xargs -P "$$(nproc)" -n 8 sh -c \
-		'clang-tidy-14 --quiet "$$@" -- -std=c11 $(ALL_CPPFLAGS)' clang-tidy
-	shellcheck -x $(SCRIPTS) $(wildcard tests/corpus/*.sh tests/corpus/*.bats)
-	flake8 tests
-
-# layoutdump's own types, by the rules in .layoutdump.ini.
-check-layout: $(PROGRAM)
-	$(PROGRAM) check $(PROGRAM)
-
-format: | have-packages
-	clang-format-14 -i $(SOURCES) $(HEADERS)
-
 clean:
 	rm -rf $(BUILD)
+
+# Each is MODE:SOURCE:FOLDER_VARIABLE:PATH. Folders are looked up late, since they may hold spaces.
+INSTALLED = \
+	755:$(PROGRAM):BINDIR:layoutdump \
+	644:$(LIBRARY):LIBDIR:$(SONAME) \
+	644:include/layoutdump.h:INCLUDEDIR:layoutdump.h \
+	644:docs/layoutdump.1:MANDIR:man1/layoutdump.1 \
+	644:src/cli/completion.bash:DATADIR:bash-completion/completions/layoutdump \
+	644:src/cli/completion.zsh:DATADIR:zsh/site-functions/_layoutdump \
+	$(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png),644:$(page):DATADIR:doc/layoutdump/$(page))
+field = $(word $(1),$(subst :, ,$(2)))
+destination = '$(DESTDIR)$($(call field,3,$(1)))/$(call field,4,$(1))'
+define install_one
+$(INSTALL) -D -m $(call field,1,$(1)) $(call field,2,$(1)) $(call destination,$(1))
+
+endef
+
+install: all
+	$(foreach file,$(INSTALLED),$(call install_one,$(file)))
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/liblayoutdump.so'
+	$(INSTALL) -D -m 644 /dev/null '$(DESTDIR)$(LIBDIR)/pkgconfig/layoutdump.pc'
+	.packaging/pkg-config-file '$(VERSION)' '$(PREFIX)' '$(LIBDIR)' '$(INCLUDEDIR)' \
+		>'$(DESTDIR)$(LIBDIR)/pkgconfig/layoutdump.pc'
+
+uninstall:
+	rm -f $(foreach file,$(INSTALLED),$(call destination,$(file))) \
+		'$(DESTDIR)$(LIBDIR)/liblayoutdump.so' '$(DESTDIR)$(LIBDIR)/pkgconfig/layoutdump.pc'
+	for folder in doc/layoutdump/docs doc/layoutdump; do \
+		rmdir '$(DESTDIR)$(DATADIR)'/$$folder 2>/dev/null || true; done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --file $(BUILD)/layoutdump-$(VERSION).tar.gz --use-compress-program 'gzip -9n' \
+		--sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ \
+		--transform 's,^,layoutdump-$(VERSION)/,S' \
+		LICENSE Makefile README.md docs fixtures include src tests .ci .packaging .clang-format \
+		.clang-tidy .flake8 .gitignore .layoutdump.ini .shellcheckrc
+
+deb: all
+	@.ci/packages require deb
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR='$(abspath $(BUILD))/deb/debian/layoutdump' PREFIX=/usr
+	.packaging/finish-deb $(VERSION) $(BUILD)/deb $(BUILD)
+
+include tests/checks.mk

@@ -97,7 +97,7 @@ good_object() { compile_c <<<'struct good { int n; } g; struct also { char c; } 
     expect_exit 0 --help
     printed 'layoutdump -t MyStruct foo.o'
     expect_exit 0 --version
-    printed '(libdwarf '
+    printed "(libdwarf ${EXPECTED_LIBDWARF:-}"
 }
 
 @test "a closed pipe ends quietly" {

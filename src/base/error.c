@@ -59,6 +59,13 @@ struct error *error_within(struct error *error, const char *format, ...)
     return error;
 }
 
+struct error *error_copy(const struct error *error)
+{
+    struct error *copy = error_new(error->kind, "%s", error->message);
+
+    return error->cure ? error_with_cure(copy, "%s", error->cure) : copy;
+}
+
 void error_free(struct error *error)
 {
     if (!error)

@@ -29,6 +29,7 @@ struct error *error_with_cure(struct error *error, const char *format, ...) PRIN
 struct error *error_within(struct error *error, const char *format, ...) PRINTF_LIKE(2)
     __attribute__((returns_nonnull));
 
+struct error *error_copy(const struct error *error) __attribute__((returns_nonnull));
 void error_free(struct error *error);
 DEFINE_AUTO(struct error, error_free)
 

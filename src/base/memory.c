@@ -8,8 +8,17 @@ enum {
     HUGE_PAGE = 2 << 20,
 };
 
+static void (*exhaustion_handler)(void);
+
+void memory_on_exhaustion(void (*handler)(void))
+{
+    exhaustion_handler = handler;
+}
+
 static void *must_exist(void *memory)
 {
+    if (!memory && exhaustion_handler)
+        exhaustion_handler();
     if (!memory)
         abort();
     return memory;

@@ -51,6 +51,9 @@
 // For AUTO(free): frees the pointer stored at `slot`.
 void free_at_exit(void *slot);
 
+// `handler` is called in place of abort(), and must not return.
+void memory_on_exhaustion(void (*handler)(void));
+
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

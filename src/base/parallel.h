@@ -3,6 +3,10 @@
 
 #include "base/memory.h"
 
+enum {
+    MOST_THREADS = 1024,
+};
+
 // The processors that this process may use.
 unsigned parallel_default_threads(void);
 

@@ -94,8 +94,9 @@ bool path_matches(const char *path, const char *glob)
         glob += 2;
     while (fnmatch(glob, path, 0) != 0) {
         path = strchr(path, '/');
-        if (!path++)
+        if (!path)
             return false;
+        path++;
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -19,7 +20,6 @@ enum {
     FOR_CHECK = 1 << COMMAND_CHECK,
     FOR_READERS = FOR_SHOW | FOR_CHECK | 1 << COMMAND_DIFF,
     FOR_ALL = FOR_READERS | FOR_LOCATE,
-    MOST_THREADS = 1024,
 };
 
 struct option_spec {

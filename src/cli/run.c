@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "cli/progress.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -81,10 +80,6 @@ struct program *run_open_program(struct run *run, const char *const *inputs, siz
 
     settings.locate.on_download = progress_of_download;
     struct program *program = program_new(&settings);
-    VECTOR_EACH (path, &options->locate.debug_files)
-        if (access(*path, R_OK) != 0)
-            problems_add(&program->problems,
-                         error_new(ERROR_INPUT, "--debug-file %s: %s", *path, strerror(errno)));
     program_add_inputs(program, inputs, count, false);
     program_add_inputs(program, options->extra_inputs.items, options->extra_inputs.count, true);
     return program;

@@ -35,6 +35,9 @@ struct page run_page(struct run *run);
 
 void print_note(const char *format, ...) PRINTF_LIKE(1);
 
+// `run` is zeroed. Returns the exit code.
+int run_command_line(struct run *run, int count, char **arguments);
+
 void command_show(struct run *run);
 void command_locate(struct run *run);
 void command_check(struct run *run);

@@ -336,6 +336,8 @@ static bool read_heading(struct decoder *decoder, struct node node, const struct
 
     if (!node_read(decoder, node, &parts->die))
         return false;
+    if (die_size(&parts->die) != die_number(&parts->die, NUMBER_BYTE_SIZE, UNKNOWN))
+        return decoder_fail(decoder, error_new(ERROR_INPUT, "it claims to be larger than 64 PiB"));
     parts->record = (struct record){
         .name = mention->name,
         .kind = entry->tag == DW_TAG_class_type ? RECORD_CLASS : mention->record_kind,

@@ -5,6 +5,10 @@
 
 #include <inttypes.h>
 
+enum {
+    DEEPEST_REMEMBERED_FAILURE = 16,
+};
+
 struct decoder *decoder_new(struct store *store, struct decoder_options options)
 {
     struct decoder *decoder = xcalloc(1, sizeof *decoder);
@@ -38,6 +42,9 @@ void decoder_free(struct decoder *decoder)
     decoder_finish_sources(decoder);
     scanner_free(&decoder->scanner);
     map_free(&decoder->by_fingerprint);
+    ARRAY_EACH (slot, decoder->failures.slots, decoder->failures.capacity)
+        error_free(slot->value);
+    map_free(&decoder->failures);
     free(decoder);
 }
 
@@ -184,24 +191,38 @@ const struct type *decode_type_of(struct decoder *decoder, struct node node, enu
     return type.index ? decode_node(decoder, type, reach) : decode_other(decoder, type, offset);
 }
 
+static uint64_t place_of(struct node node, enum reach reach)
+{
+    return hash_mix(die_identity(node.outline->root.unit, node_entry(node)->offset), reach);
+}
+
+// Far down a chain that is too long, a type may be sound by itself, so those are not remembered.
+static void *fail_and_remember(struct decoder *decoder, uint64_t place)
+{
+    decoder_fail(decoder,
+                 error_damaged("it contains itself, or nests more than %d deep", DEEPEST_TYPE));
+    if (decoder->depth < DEEPEST_REMEMBERED_FAILURE && !map_has(&decoder->failures, place))
+        map_put(&decoder->failures, place, error_copy(decoder->error));
+    return NULL;
+}
+
 const struct type *decode_node(struct decoder *decoder, struct node node, enum reach reach)
 {
-    uint64_t key = outline_fingerprint(node.outline, node.index, reach);
-    struct map *memory = key ? &decoder->by_fingerprint : &decoder->by_place;
-
-    if (!key)
-        key = die_identity(node.outline->root.unit, node_entry(node)->offset);
-    key = hash_mix(key, reach);
-
+    uint64_t print = outline_fingerprint(node.outline, node.index, reach);
+    struct map *memory = print ? &decoder->by_fingerprint : &decoder->by_place;
+    uint64_t key = print ? hash_mix(print, reach) : place_of(node, reach);
     const struct type *type = map_get(memory, key);
     if (type)
         return type;
+
+    const struct error *cause = map_get(&decoder->failures, place_of(node, reach));
+    if (cause)
+        return decoder_fail(decoder, error_copy(cause));
     if (decoder->depth++ < DEEPEST_TYPE)
         type = decode_uncached(decoder, node, reach);
     decoder->depth--;
     if (!type || type->depth > DEEPEST_TYPE)
-        return decoder_fail(
-            decoder, error_damaged("it contains itself, or nests more than %d deep", DEEPEST_TYPE));
+        return fail_and_remember(decoder, place_of(node, reach));
     map_put(memory, key, type);
     return type;
 }

@@ -19,6 +19,7 @@ struct decoder {
     struct decoder_options options;
     struct map by_fingerprint;
     struct map by_place; // for outlines without fingerprints
+    struct map failures; // by place, to the error, so that many users of a bad type cost little
 
     struct outline *current;
     struct map other_outlines; // by unit, for the references that lead out of the current one

@@ -3,7 +3,8 @@
 #include "base/hash.h"
 
 enum {
-    // Compilers number abbreviations from 1, so an array indexed by code stays small.
+    // Compilers number abbreviations from 1, so an array indexed by code stays small, and a code
+    // cannot be far above the number that the section has room for.
     LARGEST_CODE = 1 << 18,
     MOST_ATTRIBUTES = 64,
 };
@@ -280,7 +281,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
         uint64_t code = cursor_uleb(&cursor);
         if (code == 0)
             break;
-        if (code > LARGEST_CODE)
+        if (code > MIN(LARGEST_CODE, cursor_offset(&cursor) + cursor_left(&cursor) / 4 + 256))
             return false;
         while (table->by_code.count <= code)
             VECTOR_PUSH(&table->by_code, (struct abbrev){0});

@@ -4,6 +4,7 @@
 
 enum {
     MOST_OVERLAID_SPANS = 1 << 23,
+    MOST_SPANS_KEPT = 1024,
 };
 
 typedef VECTOR(const struct row *) leaf_list;
@@ -38,6 +39,39 @@ static struct padding leaf_padding(struct layouts *layouts, const struct row *le
     return type_deep_padding(layouts, leaf->member->type);
 }
 
+static bool add_used_bits(struct layouts *layouts, const struct row *leaf, span_list *used,
+                          size_t *work);
+
+// The answer is kept where it is small, since unions of unions would ask for it exponentially
+// often.
+static bool find_used_bits(struct layouts *layouts, const struct shape *shape, span_list *pattern,
+                           size_t *work)
+{
+    const span_list *known = map_get(&layouts->used_bits_by_shape, (uintptr_t)shape);
+    SCOPED(arena_free) struct arena arena = {0};
+    AUTO(free) leaf_list leaves = {0};
+
+    if (known) {
+        VECTOR_EACH (span, known)
+            VECTOR_PUSH(pattern, *span);
+        return true;
+    }
+
+    const struct layout *element = layout_of_part(layouts, shape, &arena);
+    list_leaves(element->rows, element->row_count, &leaves);
+    VECTOR_EACH (inner, &leaves)
+        if (!add_used_bits(layouts, *inner, pattern, work))
+            return false;
+    spans_merge(pattern);
+    if (pattern->count <= MOST_SPANS_KEPT) {
+        span_list kept = {ARENA_COPY_VECTOR(&layouts->arena, pattern), pattern->count, 0};
+
+        map_put(&layouts->used_bits_by_shape, (uintptr_t)shape,
+                arena_copy(&layouts->arena, &kept, sizeof kept));
+    }
+    return true;
+}
+
 // Adds the bits that a leaf really uses. Returns false where that is unknown or too much work.
 static bool add_used_bits(struct layouts *layouts, const struct row *leaf, span_list *used,
                           size_t *work)
@@ -53,16 +87,9 @@ static bool add_used_bits(struct layouts *layouts, const struct row *leaf, span_
         return false;
 
     const struct shape *shape = shape_of_type(layouts->shapes, type_innermost(leaf->member->type));
-    SCOPED(arena_free) struct arena arena = {0};
-    const struct layout *element = layout_of_part(layouts, shape, &arena);
-    AUTO(free) leaf_list leaves = {0};
     AUTO(free) span_list pattern = {0};
-
-    list_leaves(element->rows, element->row_count, &leaves);
-    VECTOR_EACH (inner, &leaves)
-        if (!add_used_bits(layouts, *inner, &pattern, work))
-            return false;
-    spans_merge(&pattern);
+    if (!find_used_bits(layouts, shape, &pattern, work))
+        return false;
 
     uint64_t stride = 8 * element_stride(layouts->shapes, leaf->member->type);
     for (uint64_t start = whole.start; pattern.count && stride && start < whole.end;

@@ -7,23 +7,18 @@
 #include "layout/gaps.h"
 #include "shape/extent.h"
 
-enum {
-    // Anonymous members can repeat one type, and so double at each level.
-    MOST_ROWS = 4000000,
-};
-
 typedef VECTOR(struct row) row_list;
 
 struct builder {
     struct shapes *shapes;
     struct arena *arena;
     struct layout *layout;
-    size_t row_count;
 };
 
 void layouts_free(struct layouts *layouts)
 {
     map_free(&layouts->deep_padding_by_shape);
+    map_free(&layouts->used_bits_by_shape);
     arena_free(&layouts->arena);
 }
 
@@ -76,7 +71,6 @@ static void sort_rows(struct row *rows, size_t count)
 
 static void set_rows(struct builder *builder, struct row *box, row_list *rows)
 {
-    builder->row_count += rows->count;
     box->rows = ARENA_COPY_VECTOR(builder->arena, rows);
     box->row_count = rows->count;
 }
@@ -111,7 +105,7 @@ static struct row member_row(struct builder *builder, const struct member *membe
         add_doubt(builder, DOUBT_OPAQUE_MEMBER, inner->name, inner);
     else if (row.size == UNKNOWN || member->bit_offset == UNKNOWN)
         add_doubt(builder, DOUBT_SIZE, member->name ? member->name : inner->name, NULL);
-    if (row_is_box(&row) && builder->row_count < MOST_ROWS)
+    if (row_is_box(&row))
         fill_with_members(builder, &row);
     return row;
 }
@@ -263,16 +257,17 @@ struct error *layout_build(struct layouts *layouts, const struct shape *shape,
                            struct layout **result)
 {
     struct layout *layout = ARENA_NEW(arena, struct layout);
-    struct builder builder = {layouts->shapes, arena, layout, 0};
+    struct builder builder = {layouts->shapes, arena, layout};
     AUTO(free) row_list rows = {0};
 
     layout->shape = shape;
     PASS(layout_place(layouts, shape, vtable, arena, &layout->hierarchy));
+    if (shape_count_inner_rows(shape, false) > MOST_INNER_ROWS)
+        return error_new(ERROR_INPUT, "its bases and anonymous members have more than %d rows",
+                         MOST_INNER_ROWS);
     add_subobject(&builder, layout->hierarchy.complete, &rows);
     add_variants(&builder, shape->record, &rows);
     add_virtual_bases(&builder, &rows);
-    if (builder.row_count >= MOST_ROWS)
-        return error_new(ERROR_INPUT, "it has more than %d members", MOST_ROWS);
     if (shape->record->size == UNKNOWN && !layout->doubts)
         add_doubt(&builder, DOUBT_SIZE, shape->record->name, NULL);
 

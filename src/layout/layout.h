@@ -70,6 +70,7 @@ struct layouts {
 
     struct arena arena;
     struct map deep_padding_by_shape;
+    struct map used_bits_by_shape; // to a span_list, for the types that have few
 };
 
 void layouts_free(struct layouts *layouts);

@@ -103,6 +103,7 @@ static struct error *find_pieces(struct loader *loader, enum debug_flavor flavor
                                  struct debug_sections *sections, bool *needs_buffer)
 {
     const struct image *image = loader->image;
+    uint64_t total = 0;
 
     for (uint32_t index = 0; index < image->sections.count; index++) {
         const struct section *section = &image->sections.items[index];
@@ -112,6 +113,7 @@ static struct error *find_pieces(struct loader *loader, enum debug_flavor flavor
         if (piece.id == DEBUG_SECTION_COUNT)
             continue;
         PASS(inflate_check_size(section));
+        PASS(inflate_check_total(image, total += inflated_size(section)));
 
         struct bytes *joined = &sections->of[piece.id];
         piece.start = loader->start_by_index[index] = joined->size;

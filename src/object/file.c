@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,6 +15,39 @@ enum {
     SMALLEST_MAPPED_FILE = 64 << 10,
     READ_STEP = 64 << 10,
 };
+
+static pthread_mutex_t mapped_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct file mapped = {.previous_mapped = &mapped, .next_mapped = &mapped}; // a ring
+
+static void list_as_mapped(struct file *file)
+{
+    pthread_mutex_lock(&mapped_lock);
+    file->is_mapped = true;
+    file->previous_mapped = &mapped;
+    file->next_mapped = mapped.next_mapped;
+    mapped.next_mapped = file->next_mapped->previous_mapped = file;
+    pthread_mutex_unlock(&mapped_lock);
+}
+
+static void unmap(struct file *file)
+{
+    pthread_mutex_lock(&mapped_lock);
+    file->previous_mapped->next_mapped = file->next_mapped;
+    file->next_mapped->previous_mapped = file->previous_mapped;
+    pthread_mutex_unlock(&mapped_lock);
+    munmap((void *)file->bytes.data, file->bytes.size);
+}
+
+// No mapping is read while the lock is held, so the thread that faulted cannot be holding it.
+const char *file_mapped_at(const void *address)
+{
+    pthread_mutex_lock(&mapped_lock);
+    const struct file *file = mapped.next_mapped;
+    while (file != &mapped && (uintptr_t)address - (uintptr_t)file->bytes.data >= file->bytes.size)
+        file = file->next_mapped;
+    pthread_mutex_unlock(&mapped_lock);
+    return file->path;
+}
 
 static struct error *system_error(void)
 {
@@ -69,7 +103,7 @@ static struct error *load(int descriptor, struct file *file)
     if (mapping == MAP_FAILED)
         return read_whole(descriptor, (size_t)status.st_size, &file->bytes);
     file->bytes = (struct bytes){mapping, (uint64_t)status.st_size};
-    file->is_mapped = true;
+    list_as_mapped(file);
     return NULL;
 }
 
@@ -99,7 +133,7 @@ void file_release(struct file *file)
     if (--file->users > 0)
         return;
     if (file->is_mapped)
-        munmap((void *)file->bytes.data, file->bytes.size);
+        unmap(file);
     else
         free((void *)file->bytes.data);
     free(file->path);

@@ -6,8 +6,9 @@
 struct file {
     char *path;
     struct bytes bytes;
-    bool is_mapped;
+    struct file *previous_mapped, *next_mapped;
     unsigned users;
+    bool is_mapped;
 };
 
 // Errors do not repeat the path. Pipes are read to their end.
@@ -15,6 +16,9 @@ struct error *file_open(const char *path, struct file **result) MUST_CHECK;
 struct file *file_share(struct file *file);
 void file_release(struct file *file);
 DEFINE_AUTO(struct file, file_release)
+
+// The path of the file that is mapped at an address, or NULL. It is for a fatal signal's handler.
+const char *file_mapped_at(const void *address);
 
 // Whether `path` is a regular file. Paths that come from inside an input are checked with this
 // first, since opening a pipe or a device could block or never end.

@@ -13,6 +13,22 @@ enum {
 
 static const uint64_t largest_section = UINT64_C(64) << 30;
 
+// Real programs inflate to a few times their size. This bounds what a small file can make us hold.
+enum {
+    ALWAYS_INFLATED = 256 << 20,
+    LARGEST_GROWTH = 256,
+};
+
+struct error *inflate_check_total(const struct image *image, uint64_t total)
+{
+    if (total <= ALWAYS_INFLATED || total / LARGEST_GROWTH <= image->bytes.size)
+        return NULL;
+    return error_with_cure(
+        error_new(ERROR_INPUT, "its debug sections claim %" PRIu64 " bytes, over %d times its size",
+                  total, LARGEST_GROWTH),
+        "if it is not damaged, undo the compression with objcopy --decompress-debug-sections");
+}
+
 struct error *inflate_check_size(const struct section *section)
 {
     uint64_t ratio = section->compression == COMPRESSION_ZLIB ? ZLIB_BEST_RATIO : ZSTD_BEST_RATIO;

@@ -9,16 +9,13 @@
 #include "program/stored.h"
 #include "program/vtable_choice.h"
 
-enum {
-    MOST_EXPANDED_ROWS = 1000000,
-};
-
 struct describer {
     struct program *program;
     const struct wishes *wishes;
     struct arena *arena;
     struct text scratch;
     size_t row_count;
+    bool expands;
 };
 
 static const char *keep_scratch(struct describer *describer)
@@ -96,8 +93,9 @@ static void open_member(struct describer *describer, const struct shape *shape,
 {
     if (describer->wishes->parts)
         out->part = part_number(describer->program, shape);
-    if (!describer->wishes->expanded || out->offset == UNKNOWN ||
-        describer->row_count > MOST_EXPANDED_ROWS)
+    // The count of a member's type leaves out its virtual bases, so there is a second guard.
+    if (!describer->expands || out->offset == UNKNOWN ||
+        describer->row_count > 4 * (size_t)MOST_INNER_ROWS)
         return;
 
     const struct layout *inner =
@@ -349,16 +347,22 @@ struct report *program_report(struct program *program, const struct selected *se
         return NULL;
     }
 
-    struct describer describer = {.program = program, .wishes = wishes, .arena = arena};
+    struct describer describer = {
+        .program = program,
+        .wishes = wishes,
+        .arena = arena,
+        .expands = wishes->expanded && shape_count_inner_rows(shape, true) <= MOST_INNER_ROWS};
     report->has_vftables = wishes->vftables;
     report->may_hide_vftables = shape->has_opaque_base && !shape->is_dynamic;
     if (wishes->vftables && shape->is_dynamic)
         describe_vftables(&describer, layout, choice, report);
     describe_layout(&describer, layout, report);
-    if (describer.row_count > MOST_EXPANDED_ROWS && wishes->expanded)
+    if (wishes->expanded &&
+        (!describer.expands || describer.row_count > 4 * (size_t)MOST_INNER_ROWS))
         problems_add_note(&program->problems,
-                          error_new(ERROR_NOTHING, "%s: members are left closed after %d rows",
-                                    report->name, MOST_EXPANDED_ROWS));
+                          error_new(ERROR_NOTHING,
+                                    "%s: members are left closed, as they have more than %d rows",
+                                    report->name, MOST_INNER_ROWS));
     if (wishes->details)
         report->cache_line = wishes->cache_line
                                  ? wishes->cache_line

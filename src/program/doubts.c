@@ -149,3 +149,9 @@ void program_explain_unknowns(struct program *program)
         group->named.count = group->count = 0;
     }
 }
+
+void program_forget_messages(struct program *program)
+{
+    problems_free(&program->problems);
+    map_free(&program->doubts->seen);
+}

@@ -3,6 +3,9 @@
 #include "program/doubts.h"
 #include "program/vtable_choice.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static const struct class_symbol *find_vtable(void *program, const struct shape *shape)
 {
     struct vtable_choice choice = choose_vtable(program, shape);
@@ -19,6 +22,10 @@ struct program *program_new(const struct program_options *options)
     program->layouts = (struct layouts){
         .shapes = &program->catalog.shapes, .find_vtable = find_vtable, .context = program};
     program->doubts = doubt_log_new();
+    VECTOR_EACH (path, &options->locate.debug_files)
+        if (access(*path, R_OK) != 0)
+            problems_add(&program->problems,
+                         error_new(ERROR_INPUT, "--debug-file %s: %s", *path, strerror(errno)));
     return program;
 }
 
@@ -51,14 +58,14 @@ void program_read(struct program *program, const struct reading *reading)
 {
     struct reader_options *options = &program->options.reader;
 
-    if (program->has_read_all)
+    if (program->has_read_all && reading->wanted->list.count == 0)
         return;
     if (!program->reader) {
         options->decoder.outline.compares_across_files = program->builds.count > 1;
         program->reader =
             reader_new(&program->store, &program->catalog, &program->problems, *options);
     }
-    program->has_read_all =
+    program->has_read_all |=
         reader_read(program->reader, program->builds.items, program->builds.count, reading) &&
         reading->wanted->list.count == 0;
 }

@@ -77,7 +77,11 @@ DEFINE_AUTO(struct program, program_free)
 void program_add_inputs(struct program *program, const char *const *paths, size_t count,
                         bool is_extra);
 
-// Reads as much as the query needs. Call it once. The caller frees the vector, not its items.
+// For a program that will be asked more than one query.
+void program_read_everything(struct program *program);
+
+// Reads as much as the query needs. Call it once, unless everything has been read. The caller frees
+// the vector, not its items.
 void program_select(struct program *program, const struct query *query, selection *result);
 
 // NULL, with a problem noted, if the type cannot be laid out. The report lives in `arena`.
@@ -98,6 +102,9 @@ struct report program_report_part(struct program *program, size_t index,
 
 // Turns what the reports left unknown into notes, with each cure given once.
 void program_explain_unknowns(struct program *program);
+
+// Drops the problems, and lets the causes of unknowns be given again.
+void program_forget_messages(struct program *program);
 
 // For this folder.
 

@@ -25,12 +25,17 @@ static void read_everything(struct program *program)
     program_read(program, &(struct reading){.wanted = &none});
 }
 
-static void look_up_requests(struct selector *selector)
+// Returns whether each has a hit.
+static bool look_up_requests(struct selector *selector)
 {
+    bool all_hit = true;
+
     VECTOR_EACH (request, &selector->requests) {
         request->hits.count = 0;
         look_up_name(selector->program, &request->pattern, &request->hits);
+        all_hit &= request->hits.count > 0;
     }
+    return all_hit;
 }
 
 // A bare template name stands for all its instances, and those can be in any unit.
@@ -89,6 +94,8 @@ static void read_requested(struct selector *selector)
     const struct query *query = selector->query;
     bool needs_all = query_takes_all(query) || query->substrings.count;
 
+    if (selector->program->has_read_all && look_up_requests(selector))
+        return;
     VECTOR_EACH (request, &selector->requests) {
         const char *typed = request->pattern.typed;
         bool is_surely_glob = strcspn(typed, "*?") < strcspn(typed, "<[(");
@@ -100,10 +107,7 @@ static void read_requested(struct selector *selector)
                      &(struct reading){
                          &selector->read,
                          query->stops_at_first && !needs_all ? all_are_answered : NULL, selector});
-    look_up_requests(selector);
-    VECTOR_EACH (request, &selector->requests)
-        needs_all |= request->hits.count == 0;
-    if (!needs_all) {
+    if (look_up_requests(selector) && !needs_all && !selector->program->has_read_all) {
         read_parts(selector);
         return;
     }
@@ -192,6 +196,13 @@ static void promote_notes(struct program *program)
 {
     VECTOR_EACH (problem, &program->problems)
         problem->is_note = false;
+}
+
+void program_read_everything(struct program *program)
+{
+    read_everything(program);
+    if (!has_readable_input(program))
+        promote_notes(program);
 }
 
 void program_select(struct program *program, const struct query *query, selection *result)

@@ -320,6 +320,36 @@ static uint64_t compute_signature(struct shapes *shapes, const struct shape *sha
     return hash;
 }
 
+static void add_rows_of(struct shape *shape, const struct shape *part, bool is_always_open)
+{
+    shape->row_count += 1 + (part && is_always_open ? MIN(part->row_count, UINT32_MAX) : 0);
+    shape->expanded_row_count += 1 + (part ? MIN(part->expanded_row_count, UINT32_MAX) : 0);
+}
+
+// A type can hold another twice, and so double at each level. Counting first lets that be refused
+// before any work is done.
+static void count_rows(struct shapes *shapes, struct shape *shape)
+{
+    const struct record *record = shape->record;
+
+    for (uint32_t i = 0; i < record->base_count; i++)
+        if (!record->bases[i].is_virtual)
+            add_rows_of(shape, shape->bases[i].shape, true);
+    ARRAY_EACH (member, record->members, record->member_count)
+        add_rows_of(shape, shape_of_type(shapes, member->type), !member->name);
+    ARRAY_EACH (variant, record->variants, record->variant_count)
+        add_rows_of(shape, shape_of_type(shapes, variant->type), true);
+}
+
+uint64_t shape_count_inner_rows(const struct shape *shape, bool is_expanded)
+{
+    struct shape whole = *shape;
+
+    ARRAY_EACH (base, shape->virtual_bases, shape->virtual_base_count)
+        add_rows_of(&whole, base->shape, true);
+    return (is_expanded ? whole.expanded_row_count : whole.row_count) - shape->record->member_count;
+}
+
 const struct shape *shape_of(struct shapes *shapes, const struct record *record)
 {
     const struct shape *known = map_get(&shapes->by_record, record->identity);
@@ -334,6 +364,7 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     map_put(&shapes->by_record, record->identity, &under_construction);
     shapes->depth++;
     link_bases(shapes, shape);
+    count_rows(shapes, shape);
     list_functions(shapes, shape);
     classify(shapes, shape);
     find_data_end(shapes, shape);

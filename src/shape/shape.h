@@ -54,10 +54,12 @@ struct shape {
     bool has_opaque_base;
     bool has_virtual_destructor;
 
-    uint64_t data_end;          // just past the last byte that the non-virtual part uses
-    uint64_t subobject_count;   // in the non-virtual part; it saturates
-    uint64_t signature;         // equal for records that are laid out alike, whatever their names
-    uint64_t written_signature; // the same, but a pointer to a typedef counts by that name
+    uint64_t data_end;           // just past the last byte that the non-virtual part uses
+    uint64_t subobject_count;    // in the non-virtual part; it saturates
+    uint64_t row_count;          // the same for members, with those of bases and anonymous members
+    uint64_t expanded_row_count; // ... and of every member of class type
+    uint64_t signature;          // equal for records that are laid out alike, whatever their names
+    uint64_t written_signature;  // the same, but a pointer to a typedef counts by that name
 };
 
 struct shapes {
@@ -88,5 +90,12 @@ static inline bool is_same_class(const struct shape *a, const struct shape *b)
 {
     return a->record->name == b->record->name;
 }
+
+enum {
+    MOST_INNER_ROWS = 250000,
+};
+
+// The rows of a complete object, apart from its own members.
+uint64_t shape_count_inner_rows(const struct shape *shape, bool is_expanded);
 
 bool shape_has_own_vfptr(const struct shape *shape);

@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""Runs the whole program on damaged files, each under a cap on memory and time.
+
+Every run must end with an exit code of the program's own, say why if that is 2 or 3, and keep
+control characters out of what it prints. A file that fails is kept in FOLDER.
+"""
+
+import argparse
+import collections
+import functools
+import os
+import random
+import re
+import struct
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import seeds
+
+SECONDS = 10
+MEGABYTES = 1024
+WAYS = ["--long --reorder --generated", "--format json --expand", "--format html", "--summary",
+        "--format asserts", "--at 9", "check --format sarif", "check --no-padding", "locate",
+        "-t Joined -t Box -t node_t", "--no-index", "--all"]
+EXTREMES = [0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0xffff, 2**31 - 1, 2**32 - 16, 2**32 - 1, 2**40,
+            2**63, 2**64 - 1]
+CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
+
+
+def regions(data):
+    """The whole file, and for 64-bit ELF its section table and each section."""
+    found = [(0, len(data)), (0, min(len(data), 512))]
+    if data[:6] == b"\x7fELF\x02\x01":
+        table, count = struct.unpack_from("<Q12xH", data, 0x28)
+        found.append((table, 64 * count))
+        for index in range(count):
+            kind, flags, start, size = struct.unpack_from("<4xIQ8xQQ", data, table + 64 * index)
+            if size > 64 and kind != 8:
+                found += [(start, size)] * (1 if flags & 2 else 3)
+    return found
+
+
+def mutate(data, rng):
+    start, size = rng.choice(regions(data))
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 4, 16])):
+        at = start + rng.randrange(size)
+        kind = rng.randrange(20)
+        if kind == 0:
+            return data[:at]
+        if kind == 1:  # as a file that was sized but not yet written
+            piece = bytes(rng.choice([64, 4096]))
+        elif kind < 4:
+            piece = data[start + rng.randrange(size):][:rng.choice([2, 4, 16])]
+        elif kind < 9:
+            piece = rng.choice(EXTREMES).to_bytes(8, "little")[:rng.choice([1, 2, 4, 8])]
+        else:
+            piece = bytes([rng.choice([rng.randrange(256), data[at] ^ 1 << rng.randrange(8)])])
+        piece = piece[:len(data) - at]
+        data[at:at + len(piece)] = piece
+    return data
+
+
+@functools.cache
+def memory_cap(program):
+    """A sanitizer reserves terabytes of addresses, so it is given a limit of its own."""
+    return [] if b"__asan_init" in program.read_bytes() else ["prlimit", f"--as={MEGABYTES << 20}"]
+
+
+def judge(program, *arguments):
+    """Returns the finished run, and what is wrong with it or None."""
+    limit = f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}"
+    try:
+        run = subprocess.run([*memory_cap(program), program, "-j2", *arguments], check=False,
+                             capture_output=True, timeout=SECONDS * (1 if memory_cap(program) else 6),
+                             env={**os.environ, "DEBUGINFOD_URLS": "", "ASAN_OPTIONS": limit,
+                                  "UBSAN_OPTIONS": "exitcode=99"})
+    except subprocess.TimeoutExpired:
+        return None, "hangs"
+    if run.returncode not in range(4):
+        return run, f"exit code {run.returncode}: {run.stderr[-1500:].decode(errors='replace')}"
+    if b"not enough memory\n" in run.stderr:
+        return run, "runs out of memory"
+    if run.returncode >= 2 and not run.stderr.startswith(b"layoutdump: "):
+        return run, "gives no reason"
+    if CONTROL.search(run.stdout + run.stderr):
+        return run, "prints a control character"
+    return run, None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("layoutdump", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=2000)
+    options = parser.parse_args()
+    program = options.layoutdump.resolve()
+    originals = [(path.name, path.read_bytes())
+                 for path in [*seeds.build_objects(options.folder / "sound"),
+                              *sorted((seeds.FIXTURES / "formats").glob("*.json"))]]
+    os.chdir(options.folder)
+
+    def try_one(number):
+        rng = random.Random(f"{options.seed} {number}")
+        name, data = rng.choice(originals)
+        path = Path(f"{number}-{name}")
+        path.write_bytes(mutate(data, rng))
+        way = rng.choice(WAYS)
+        run, fault = judge(program, *way.split(), path)
+        if fault:
+            print(f"layoutdump {way} {path.resolve()}: {fault}", flush=True)
+        else:
+            path.unlink()
+        return None if fault else run.returncode
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        codes = collections.Counter(pool.map(try_one, range(options.count)))
+    print(f"{options.count} files: {codes[0] + codes[1]} answered, {codes[2] + codes[3]} refused, "
+          f"{codes[None]} failed")
+    return codes[None] > 0 or codes[0] == 0 or codes[2] == 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

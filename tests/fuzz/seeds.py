@@ -1,0 +1,103 @@
+"""Usage: seeds.py FOLDER. Builds sound inputs of every kind, in a subfolder for each fuzz target."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
+SECTIONS = "info types abbrev str line_str str_offsets line addr".split()
+SEPARATOR = b"\n-section-\n"
+
+LINK = "-shared -fPIC -nostdlib -Wl,-z,noseparate-code,-z,max-page-size=16,-z,norelro"
+BUILDS = {
+    "gcc.o": "g++ -c",
+    "gcc-dwarf2.o": "g++ -c -gdwarf-2 -m32",
+    "gcc-zlib.o": "g++ -c -gz",
+    "gcc-types.o": "g++ -c -gdwarf-4 -fdebug-types-section",
+    "gcc-lto.o": "g++ -c -flto",
+    "gcc.so": f"g++ {LINK}",
+    "gcc-dwarf3.so": f"g++ {LINK} -gdwarf-3 -O2",
+    "gcc-types.so": f"g++ {LINK} -fdebug-types-section",
+    "gcc-dwarf64.so": f"g++ {LINK} -gdwarf64",
+    "clang.so": f"clang++-19 {LINK}",
+    "clang-short.so": f"clang++-19 {LINK} -gdwarf-4 -gsimple-template-names -fdebug-types-section",
+    "clang-zstd.o": "clang++-19 -c -gz=zstd",
+    "clang-split.o": "clang++-19 -c -gsplit-dwarf=single",
+    "s390x.o": "clang++-19 -c --target=s390x-linux-gnu",
+    "riscv.o": "clang++-19 -c --target=riscv64-linux-gnu",
+    "arm.o": "clang++-19 -c --target=arm-linux-gnueabihf",
+    "mips.o": "clang++-19 -c --target=mips64el-linux-gnuabi64",
+    "mach-o.o": "clang++-19 -c --target=arm64-apple-macos",
+    "mach-o-x86.o": "clang++-19 -c --target=x86_64-apple-macos",
+    "coff.o": "clang++-19 -c --target=x86_64-w64-mingw32",
+    "msvc.o": "clang++-19 -c -gdwarf --target=x86_64-pc-windows-msvc",
+    "wasm.o": "clang++-19 -c --target=wasm32",
+}
+NAMES = [
+    "vector<int>\nstd::vector<int, std::allocator<int> >",
+    "std::string\nstd::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
+    "net::*\nnet::(anonymous namespace)::Box<long unsigned int, 3UL, '\\x7f', (Color)1, &f>",
+    "Local\nf(int) const::{lambda(char const*)#1}::operator<<(void (A::*)(int) &&)::Local",
+    "main.Rec\n_ZTCN2ns5Table5InnerIiLi3EEE8_4Base",
+    "Box<int[2][3]>\n_ZThn8_N6JoinedD1Ev",
+]
+
+
+def run(folder, command):
+    subprocess.run(command.split(), cwd=folder, check=True, env={**os.environ, "MAKEFLAGS": ""})
+
+
+def build_objects(folder):
+    """Returns the files, which are small and of every container and DWARF form."""
+    folder.mkdir(parents=True)
+    shutil.copy(FIXTURES / "seed.cpp", folder)
+    shutil.copy(FIXTURES / "seed.rs", folder)
+    for name, command in BUILDS.items():
+        run(folder, f"{command.replace(' ', ' -g -w -std=c++20 ', 1)} seed.cpp -o {name}")
+    run(folder, "rustc -g --crate-type=lib --emit=obj -o rust.o seed.rs")
+    run(folder, "gcc -shared -nostdlib -o rust.so rust.o")
+    run(folder, "llvm-dwp-19 clang-split.o -o clang.dwp")
+    run(folder, "ar rc gnu.a gcc-zlib.o clang-zstd.o")
+    run(folder, "llvm-ar-19 --format=bsd rc bsd.a mach-o.o")
+    run(folder, "llvm-lipo-19 -create mach-o.o mach-o-x86.o -output universal.o")
+    run(folder, "x86_64-w64-mingw32-g++-posix -g -w -std=c++20 -shared -nostdlib -fno-rtti "
+                "-Wl,--noinhibit-exec,--no-warnings seed.cpp -o pe.dll")
+    shutil.copy(folder / "gcc-dwarf3.so", folder / "dwz.so")
+    run(folder, "dwz dwz.so")
+    for source in folder.glob("seed.*"):
+        source.unlink()
+    return sorted(folder.iterdir())
+
+
+def debug_sections(path, scratch):
+    def section(name):
+        scratch.write_bytes(b"")
+        subprocess.run(["objcopy", f"--dump-section=.debug_{name}={scratch}", path, "/dev/null"],
+                       stderr=subprocess.DEVNULL, check=False)
+        return scratch.read_bytes()
+
+    return b"".join(section(name) + SEPARATOR for name in SECTIONS)
+
+
+def main(root):
+    shutil.rmtree(root, ignore_errors=True)
+    objects = build_objects(root / "containers")
+    formats = FIXTURES / "formats"
+    seeds = {
+        "relocations": [path.read_bytes() for path in objects if path.suffix != ".a"],
+        "scanner": [debug_sections(path, root / "section") + bytes([way])
+                    for path in objects if path.suffix == ".so" for way in range(11)],
+        "names": [name.encode() for name in NAMES],
+        "snapshots": [path.read_bytes() for path in formats.glob("*.json")],
+        "rules": [path.read_bytes() for path in formats.glob("*.ini")],
+    }
+    for target, contents in seeds.items():
+        (root / target).mkdir()
+        for number, content in enumerate(contents):
+            (root / target / str(number)).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
