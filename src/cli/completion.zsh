@@ -1,0 +1,66 @@
+#compdef layoutdump
+
+local -a commands options select
+local formats='text json'
+
+commands=(
+    'check:fail on unexpected padding'
+    'diff:compare two builds or snapshots'
+    'locate:show the search for debug info'
+)
+options=(
+    '(-o --output)'{-o+,--output=}'[write to a file]:file:_files'
+    '--color=[when to use colour]:when:(auto always never)'
+    '(-j --jobs)'{-j+,--jobs=}'[number of threads]:count:'
+    '*--debug-file=[the debug file of a stripped binary]:file:_files'
+    '*--debug-dir=[a directory or symbol store to search]:directory:_directories'
+    '(- *)'{-h,--help}'[show the usage]'
+    '(- *)'{-V,--version}'[show the version]'
+)
+select=(
+    '*'{-t+,--type=}'[a name, typedef, template or glob]:type:'
+    '(-a --all)'{-a,--all}'[every distinct layout]'
+    '*--match=[names that contain a text]:text:'
+    '*--source=[only types declared in these files]:glob:_files'
+    '*--exclude=[leave out these names]:glob:'
+    '--no-system[leave out types from system headers]'
+    '--first[stop at the first definition of each name]'
+    '*--types-from=[definitions for types that are only declared]:file:_files'
+    '--no-index[decode every record with libdwarf]'
+)
+
+local -a names=(${commands%%:*}) before=(${words[2,CURRENT-1]})
+case ${${before:*names}[1]} in
+locate) ;;
+diff) options+=($select) ;;
+check)
+    formats+=' sarif github junit'
+    options+=($select
+        '--max-padding=[most bytes of padding]:bytes:'
+        '--deep[count padding inside members too]'
+        '--no-padding[allow no unused bit]'
+        '--max-size=[most bytes in a type]:bytes:'
+        '--baseline=[fail only on what is new or worse]:file:_files'
+        '--update-baseline[write the baseline]'
+        '--config=[the rules file]:file:_files')
+    ;;
+*)
+    formats+=' html asserts'
+    options+=($select
+        '(-l --long)'{-l,--long}'[sizes, types, cache lines and totals]'
+        '(-E --expand)'{-E,--expand}'[open members of class type]'
+        '--at=[the member at a byte offset]:offset:'
+        '--summary[one line for each type]'
+        '--sort=[order of the types]:key:(name size padding deep savings)'
+        '--top=[only the first types]:count:'
+        '--reorder[the smallest member order]'
+        '--conflicts[only names with more than one layout]'
+        '--generated[what the compiler added]'
+        '--no-vtables[leave out the vftables]'
+        '--hex[offsets in hexadecimal]'
+        '--cacheline=[the size of a cache line]:bytes:')
+    ;;
+esac
+
+_arguments -s -S $options "--format=[output format]:format:($formats)" \
+    '1: :{_describe command commands; _files}' '*:file:_files'
