@@ -59,7 +59,8 @@ long_options() { grep -oP '^    \{"\K[a-z-]+' "$ROOT/src/cli/options.c"; }
 bash_offers() {
     # shellcheck disable=SC1091 # it is checked by itself
     source "$ROOT/src/cli/completion.bash"
-    COMP_WORDS=(layoutdump "$@") COMP_CWORD=$# _layoutdump
+    COMP_WORDS=(layoutdump "$@") COMP_CWORD=$#
+    _layoutdump
     echo "${COMPREPLY[*]}"
 }
 
@@ -79,7 +80,7 @@ bash_offers() {
     cat >drive.zsh <<'END'
 zmodload zsh/zpty
 zpty shell zsh -f -i
-zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -u -D; layoutdump() { echo "$*" >>got }'
+zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; layoutdump() { echo "$*" >>got }'
 zpty -w shell $'layoutdump che\t--max-p\t1 --format sar\t'
 zpty -w shell $'layoutdump --summ\t--sort sav\t'
 zpty -w shell exit

@@ -1,14 +1,14 @@
 #compdef layoutdump
 
-local -a commands options select
+local -a verbs specs selecting
 local formats='text json'
 
-commands=(
+verbs=(
     'check:fail on unexpected padding'
     'diff:compare two builds or snapshots'
     'locate:show the search for debug info'
 )
-options=(
+specs=(
     '(-o --output)'{-o+,--output=}'[write to a file]:file:_files'
     '--color=[when to use colour]:when:(auto always never)'
     '(-j --jobs)'{-j+,--jobs=}'[number of threads]:count:'
@@ -17,7 +17,7 @@ options=(
     '(- *)'{-h,--help}'[show the usage]'
     '(- *)'{-V,--version}'[show the version]'
 )
-select=(
+selecting=(
     '*'{-t+,--type=}'[a name, typedef, template or glob]:type:'
     '(-a --all)'{-a,--all}'[every distinct layout]'
     '*--match=[names that contain a text]:text:'
@@ -29,13 +29,13 @@ select=(
     '--no-index[decode every record with libdwarf]'
 )
 
-local -a names=(${commands%%:*}) before=(${words[2,CURRENT-1]})
+local -a names=(${verbs%%:*}) before=(${words[2,CURRENT-1]})
 case ${${before:*names}[1]} in
 locate) ;;
-diff) options+=($select) ;;
+diff) specs+=($selecting) ;;
 check)
     formats+=' sarif github junit'
-    options+=($select
+    specs+=($selecting
         '--max-padding=[most bytes of padding]:bytes:'
         '--deep[count padding inside members too]'
         '--no-padding[allow no unused bit]'
@@ -46,7 +46,7 @@ check)
     ;;
 *)
     formats+=' html asserts'
-    options+=($select
+    specs+=($selecting
         '(-l --long)'{-l,--long}'[sizes, types, cache lines and totals]'
         '(-E --expand)'{-E,--expand}'[open members of class type]'
         '--at=[the member at a byte offset]:offset:'
@@ -62,5 +62,5 @@ check)
     ;;
 esac
 
-_arguments -s -S $options "--format=[output format]:format:($formats)" \
-    '1: :{_describe command commands; _files}' '*:file:_files'
+_arguments -s -S $specs "--format=[output format]:format:($formats)" \
+    '1: :{_describe command verbs; _files}' '*:file:_files'

@@ -44,7 +44,8 @@ static const char *const sections[] = {
     "  --color WHEN         auto, always or never\n"
     "  --format FORMAT      text, json, html or asserts\n"
     "  -o, --output FILE    write to FILE\n"
-    "  -j, --jobs N         use N threads\n",
+    "  -j, --jobs N         use N threads\n"
+    "  -h, --help           this text; -V, --version also names the libdwarf in use\n",
 
     "Rules of check (with none, it fails where another order would be smaller):\n"
     "  --max-padding N      at most N bytes of padding; with --deep, inside members too\n"

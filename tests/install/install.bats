@@ -33,10 +33,10 @@ expect_working() {
 
 @test "from the tarball: PREFIX, DESTDIR and the compiler's variables are honoured" {
     unpack
-    local flags=(CC=clang-19 CFLAGS=-O0 CPPFLAGS=-DNDEBUG 'LDFLAGS=-Wl,--build-id=0x1a70')
+    local flags=(CC=clang-19 CFLAGS=-O0 CPPFLAGS=-DNDEBUG 'LDFLAGS=-Wl,--build-id=0x1a70beef')
     build "${flags[@]}" install DESTDIR="$PWD/stage" PREFIX=/opt/ld
     contains "$(readelf -n -p .comment stage/opt/ld/bin/layoutdump)" 'clang version'
-    contains "$(readelf -n stage/opt/ld/lib/liblayoutdump.so)" 'Build ID: 1a70'
+    contains "$(readelf -n stage/opt/ld/lib/liblayoutdump.so)" 'Build ID: 1a70beef'
     same "$(head -1 stage/opt/ld/lib/pkgconfig/layoutdump.pc)" prefix=/opt/ld
     [[ -f stage/opt/ld/share/bash-completion/completions/layoutdump ]]
     [[ -f stage/opt/ld/share/zsh/site-functions/_layoutdump ]]
