@@ -42,6 +42,7 @@ load helpers
 
 @test "running out of memory is a message and exit code 2" {
     ! grep -q __asan_init "$LAYOUTDUMP" || skip 'a sanitizer cannot start under such a limit'
+    # shellcheck disable=SC2016 # the inner shell expands it
     run -2 bash -c 'ulimit -v 100000; head -c 200M /dev/zero | "$LAYOUTDUMP" -'
     printed 'layoutdump: not enough memory'
 }
