@@ -52,7 +52,8 @@ def compare(table, work, ours, peers, speed, memory=None):
     for peer in peers:
         is_rival = peer is peers[0]
         if peer.name == FLOOR:
-            table.row("", "", FLOOR, cost(peer), f"{ours.seconds / peer.seconds:.1f} times slower", "")
+            slower = f"{ours.seconds / peer.seconds:.1f} times slower"
+            table.row("", "", FLOOR, cost(peer), slower, "")
             continue
         table.row(work if is_rival else "", cost(ours) if is_rival else "", peer.name, cost(peer),
                   table.judge(peer.seconds / ours.seconds, speed if is_rival else None),

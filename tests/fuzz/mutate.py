@@ -72,9 +72,10 @@ def memory_cap(program):
 def judge(program, *arguments):
     """Returns the finished run, and what is wrong with it or None."""
     limit = f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}"
+    seconds = SECONDS * (1 if memory_cap(program) else 6)
     try:
         run = subprocess.run([*memory_cap(program), program, "-j2", *arguments], check=False,
-                             capture_output=True, timeout=SECONDS * (1 if memory_cap(program) else 6),
+                             capture_output=True, timeout=seconds,
                              env={**os.environ, "DEBUGINFOD_URLS": "", "ASAN_OPTIONS": limit,
                                   "UBSAN_OPTIONS": "exitcode=99"})
     except subprocess.TimeoutExpired:

@@ -1,4 +1,4 @@
-"""Usage: seeds.py FOLDER. Builds sound inputs of every kind, in a subfolder for each fuzz target."""
+"""Usage: seeds.py FOLDER. Builds sound inputs of every kind, in a folder for each target."""
 
 import os
 import shutil
