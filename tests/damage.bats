@@ -51,3 +51,7 @@ load helpers
     printf '[rule]\nsource = class.cpp\nmax-size = 8\n' >rules.ini
     expect_error 3 class.cpp check --config rules.ini "$FIXTURES/formats/snapshot-v1.json"
 }
+
+@test "found by mutation: locate says why a snapshot gives nothing" {
+    expect_error 3 'is a snapshot' locate "$FIXTURES/formats/snapshot-v1.json"
+}

@@ -42,6 +42,8 @@ void command_locate(struct run *run)
         write_all(&(struct json){.out = &run->output.text}, program, &stores);
     if (program->builds.count)
         run_check(run, output_commit(&run->output));
+    VECTOR_EACH (path, &program->snapshot_paths)
+        print_note("%s: is a snapshot, which has no debug info to locate", *path);
     if (!is_any_found)
         run_raise(run, EXIT_NOTHING);
     run_drain(run, program);
