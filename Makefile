@@ -56,6 +56,7 @@ $(BUILD)/%.o: %.c | have-packages
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/src/render/html.o: $(BUILD)/viewer.inc
+$(BUILD)/src/render/report_page.o: $(BUILD)/report.inc
 
 $(BUILD)/%.inc: src/render/%.html
 	@mkdir -p $(@D)

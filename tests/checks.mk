@@ -63,7 +63,7 @@ fuzz: fuzzers
 check-layout: $(PROGRAM)
 	$(PROGRAM) check $(PROGRAM)
 
-lint: $(BUILD)/viewer.inc | have-packages
+lint: $(BUILD)/viewer.inc $(BUILD)/report.inc | have-packages
 	@.ci/packages require lint
 	clang-format-14 --dry-run --Werror $(FORMATTED)
 	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'

@@ -73,6 +73,19 @@ void *xlarge_buffer(size_t size)
     return must_exist(large_buffer_new(size));
 }
 
+void *sparse_buffer_new(size_t size)
+{
+    void *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    return buffer == MAP_FAILED ? NULL : buffer;
+}
+
+void *xsparse_buffer(size_t size)
+{
+    return must_exist(sparse_buffer_new(size));
+}
+
 void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     if (count > 1)

@@ -64,6 +64,10 @@ char *xstrndup(const char *string, size_t length) __attribute__((returns_nonnull
 void *large_buffer_new(size_t size);
 void *xlarge_buffer(size_t size) __attribute__((returns_nonnull));
 
+// Zeroed pages that cost nothing until they are touched; free them with munmap. NULL if refused.
+void *sparse_buffer_new(size_t size);
+void *xsparse_buffer(size_t size) __attribute__((returns_nonnull));
+
 // qsort, but an empty array may be NULL.
 void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

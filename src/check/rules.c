@@ -9,16 +9,25 @@
 static const char *const rule_keys[] = {
     "type", "source", "reason", "max-padding", "max-size", "no-padding", "deep", "reorder", NULL};
 static const char *const accept_keys[] = {"type", "source", "reason", "after", NULL};
-static const char *const section_words[] = {"rule", "accept", NULL};
+static const char *const census_keys[] = {"type", "assert", "reason", NULL};
+static const char *const section_words[] = {"rule", "accept", "census", NULL};
+
+static void rule_free(struct rule *rule)
+{
+    VECTOR_FREE(&rule->types);
+    VECTOR_FREE(&rule->sources);
+    VECTOR_FREE(&rule->gaps);
+    VECTOR_FREE(&rule->assertions);
+}
 
 void rules_free(struct rules *rules)
 {
-    VECTOR_EACH (rule, &rules->list) {
-        VECTOR_FREE(&rule->types);
-        VECTOR_FREE(&rule->sources);
-        VECTOR_FREE(&rule->gaps);
-    }
+    VECTOR_EACH (rule, &rules->list)
+        rule_free(rule);
+    VECTOR_EACH (rule, &rules->for_census)
+        rule_free(rule);
     VECTOR_FREE(&rules->list);
+    VECTOR_FREE(&rules->for_census);
     arena_free(&rules->arena);
 }
 
@@ -31,10 +40,15 @@ static char *trim(char *text)
     return text;
 }
 
-static void cut_comment(char *text)
+// In an assertion, a quoted string may hold what would start a comment.
+static void cut_comment(char *text, bool has_strings)
 {
+    bool is_quoted = false;
+
     for (char *at = text; *at; at++)
-        if (isspace((unsigned char)*at) && (at[1] == ';' || at[1] == '#')) {
+        if (has_strings && *at == '"')
+            is_quoted = !is_quoted;
+        else if (!is_quoted && isspace((unsigned char)*at) && (at[1] == ';' || at[1] == '#')) {
             *at = '\0';
             return;
         }
@@ -87,11 +101,15 @@ static struct error *parse_setting(struct rule *rule, char *key, char *value, un
 {
     struct limits *limits = &rule->limits;
 
-    PASS(recognize(key, "key", rule->is_acceptance ? accept_keys : rule_keys));
+    PASS(recognize(key, "key",
+                   rule->is_acceptance   ? accept_keys
+                   : rule->is_for_census ? census_keys
+                                         : rule_keys));
     if (!strings_equal(key, "reason"))
-        cut_comment(value);
+        cut_comment(value, strings_equal(key, "assert"));
     value = trim(value);
-    if (strlen(value) >= 2 && strchr("\"'", *value) && value[strlen(value) - 1] == *value) {
+    if (strlen(value) >= 2 && strchr("\"'", *value) && value[strlen(value) - 1] == *value &&
+        (!strings_equal(key, "assert") || !strchr(value + 1, *value)[1])) {
         value[strlen(value) - 1] = '\0';
         value++;
     }
@@ -109,6 +127,7 @@ static struct error *parse_setting(struct rule *rule, char *key, char *value, un
 
     selector_list *list = strings_equal(key, "type")     ? &rule->types
                           : strings_equal(key, "source") ? &rule->sources
+                          : strings_equal(key, "assert") ? &rule->assertions
                                                          : &rule->gaps;
     if (strings_equal(key, "reason"))
         rule->reason = value;
@@ -120,14 +139,16 @@ static struct error *parse_setting(struct rule *rule, char *key, char *value, un
 // "[rule wire formats]": what follows the first word is only a label.
 static struct error *parse_section(struct rules *rules, char *text, unsigned line)
 {
-    cut_comment(text);
+    cut_comment(text, false);
     if (!ends_with(trim(text), "]"))
         return error_new(ERROR_INPUT, "a section's name must end in ']'");
     text = trim(text + 1);
     text[strcspn(text, " \t:]")] = '\0';
     PASS(recognize(text, "section", section_words));
-    VECTOR_PUSH(&rules->list,
-                (struct rule){.is_acceptance = *text == 'a', .line = line, .limits = NO_LIMITS});
+    VECTOR_PUSH(&rules->list, (struct rule){.is_acceptance = *text == 'a',
+                                            .is_for_census = *text == 'c',
+                                            .line = line,
+                                            .limits = NO_LIMITS});
     return NULL;
 }
 
@@ -151,6 +172,10 @@ static struct error *check_section(const struct rule *rule)
 {
     if (rule->is_acceptance && (!rule->reason || (!rule->types.count && !rule->sources.count)))
         return error_new(ERROR_INPUT, "[accept] needs a reason, and a type or a source");
+    if (rule->is_for_census)
+        return rule->types.count && rule->assertions.count
+                   ? NULL
+                   : error_new(ERROR_INPUT, "[census] needs a type and an assert");
     if (!rule->is_acceptance && !limits_are_set(&rule->limits))
         return error_new(ERROR_INPUT,
                          "[rule] checks nothing: set max-padding, max-size, no-padding or reorder");
@@ -182,5 +207,13 @@ struct error *rules_parse(struct bytes content, const char *path, struct rules *
     }
     VECTOR_EACH (rule, &rules->list)
         TRY(check_section(rule), "%s:%u", path, rule->line);
+
+    size_t kept = 0;
+    VECTOR_EACH (rule, &rules->list)
+        if (rule->is_for_census)
+            VECTOR_PUSH(&rules->for_census, *rule);
+        else
+            rules->list.items[kept++] = *rule;
+    rules->list.count = kept;
     return NULL;
 }

@@ -33,9 +33,11 @@ typedef VECTOR(struct selector_value) selector_list;
 // One section of the file.
 struct rule {
     bool is_acceptance;
+    bool is_for_census;
     unsigned line;
     selector_list types, sources; // with none, every type
     selector_list gaps;           // accepted, by the member before each; with none, all are
+    selector_list assertions;
     struct limits limits;
     const char *reason;
 };
@@ -43,6 +45,7 @@ struct rule {
 struct rules {
     const char *path;
     VECTOR(struct rule) list;
+    VECTOR(struct rule) for_census; // `check` has no use for these
     struct arena arena;
 };
 

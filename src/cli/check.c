@@ -4,21 +4,6 @@
 #include "render/findings.h"
 #include "snapshot/write.h"
 
-#include <unistd.h>
-
-#define USUAL_RULES_FILE ".layoutdump.ini"
-
-static struct error *load_rules(const struct options *options, struct check *check)
-{
-    const char *path = options->rules_path ? options->rules_path : USUAL_RULES_FILE;
-    AUTO(file_release) struct file *file = NULL;
-
-    if (!options->rules_path && access(path, F_OK) != 0)
-        return NULL;
-    TRY(file_open(path, &file), "%s", path);
-    return rules_parse(file->bytes, path, &check->rules);
-}
-
 // A file that is to be replaced must be a baseline too, so that a slip of the pen destroys nothing.
 static struct error *load_baseline(const struct options *options, struct check *check)
 {
@@ -186,7 +171,7 @@ void command_check(struct run *run)
     struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
     SCOPED(check_free) struct check check = {.limits = options->limits, .store = &program->store};
 
-    if (run_check(run, load_rules(options, &check)) &&
+    if (run_check(run, run_load_rules(run, &check.rules)) &&
         run_check(run, load_baseline(options, &check)))
         check_inputs(run, program, &check);
     print_findings(run, &check);

@@ -6,6 +6,10 @@ _layoutdump_options() {
     case $1 in
     locate) echo "$common" ;;
     diff) echo "$common $select" ;;
+    census)
+        echo "$common ${select/--first/} --pid --core --instances --assert --every --count" \
+            --sort --top --config
+        ;;
     check)
         echo "$common $select --max-padding --max-size --no-padding --deep --baseline" \
             --update-baseline --config
@@ -20,13 +24,14 @@ _layoutdump_options() {
 _layoutdump_formats() {
     case $1 in
     check) echo text json sarif github junit ;;
+    census) echo text json html ;;
     locate | diff) echo text json ;;
     *) echo text json html asserts ;;
     esac
 }
 
 _layoutdump() {
-    local commands='check diff locate'
+    local commands='check diff locate census'
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
     local command='' words='' word kind=()
 
@@ -39,10 +44,14 @@ _layoutdump() {
 
     case $previous in
     --format) words=$(_layoutdump_formats "$command") ;;
-    --sort) words='name size padding deep savings' ;;
+    --sort)
+        words='name size padding savings deep'
+        [[ $command != census ]] || words=${words/deep/instances bytes}
+        ;;
     --color) words='auto always never' ;;
     --debug-dir) kind=(-d) ;;
     -t | --type | --match | --exclude | --at | --top | --cacheline | -j | --jobs | --max-*) ;;
+    --pid | --assert | --every | --count) ;;
     *)
         if [[ $current == -* ]]; then
             words=$(_layoutdump_options "$command")

@@ -7,6 +7,7 @@ verbs=(
     'check:fail on unexpected padding'
     'diff:compare two builds or snapshots'
     'locate:show the search for debug info'
+    'census:count the live objects of a process'
 )
 specs=(
     '(-o --output)'{-o+,--output=}'[write to a file]:file:_files'
@@ -33,6 +34,19 @@ local -a names=(${verbs%%:*}) before=(${words[2,CURRENT-1]})
 case ${${before:*names}[1]} in
 locate) ;;
 diff) specs+=($selecting) ;;
+census)
+    formats+=' html'
+    specs+=(${selecting:#--first*}
+        '(--core)--pid=[a running process]:process:_pids'
+        '(--pid)--core=[a core file]:file:_files'
+        '--instances[list each instance with its members]'
+        '*--assert=[must hold for each instance]:expression:'
+        '--every=[time between samples]:time:'
+        '--count=[number of samples]:count:'
+        '--sort=[order of the classes]:key:(bytes instances padding savings size name)'
+        '--top=[only the first classes]:count:'
+        '--config=[the rules file]:file:_files')
+    ;;
 check)
     formats+=' sarif github junit'
     specs+=($selecting

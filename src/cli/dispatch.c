@@ -3,8 +3,6 @@
 #include "dwarf/version.h"
 #include "layoutdump.h"
 
-#include <sys/stat.h>
-
 static void command_version(struct run *run)
 {
     text_printf(&run->output.text, "layoutdump %s (libdwarf %s)\n", LAYOUTDUMP_VERSION,
@@ -14,28 +12,26 @@ static void command_version(struct run *run)
 
 static struct error *refuse_to_overwrite_input(const struct options *options)
 {
-    struct stat output;
-    struct stat input;
-
-    if (!options->output_path || stat(options->output_path, &output) != 0 ||
-        !S_ISREG(output.st_mode))
+    if (!options->output_path || !file_exists(options->output_path))
         return NULL;
+    const char *clash =
+        options->core_path && files_are_same(options->core_path, options->output_path)
+            ? options->core_path
+            : NULL;
     VECTOR_EACH (path, &options->inputs)
-        if (stat(*path, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return error_with_cure(
-                error_new(ERROR_INPUT, "%s is both an input and the output", *path),
-                "give -o another name");
-    return NULL;
+        clash = files_are_same(*path, options->output_path) ? *path : clash;
+    return clash ? error_with_cure(
+                       error_new(ERROR_INPUT, "%s is both an input and the output", clash),
+                       "give -o another name")
+                 : NULL;
 }
 
 static void run_command(struct run *run)
 {
     static void (*const commands[COMMAND_COUNT])(struct run *) = {
-        [COMMAND_SHOW] = command_show,
-        [COMMAND_LOCATE] = command_locate,
-        [COMMAND_CHECK] = command_check,
-        [COMMAND_DIFF] = command_diff,
+        [COMMAND_SHOW] = command_show,     [COMMAND_LOCATE] = command_locate,
+        [COMMAND_CHECK] = command_check,   [COMMAND_DIFF] = command_diff,
+        [COMMAND_CENSUS] = command_census,
     };
 
     if (run->options.wants_help)

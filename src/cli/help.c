@@ -5,6 +5,8 @@ static const char *const sections[] = {
     "       layoutdump check [SELECT] [RULES] FILE...   fail on unexpected padding\n"
     "       layoutdump diff [SELECT] OLD NEW            compare two builds or snapshots\n"
     "       layoutdump locate FILE                      show the search for debug info\n"
+    "       layoutdump census --pid PID                 count the live objects of a process\n"
+    "       layoutdump census --core CORE PROGRAM       ... or of a core file\n"
     "\n"
     "Draws struct and class layouts from DWARF, as MSVC's /d1reportSingleClassLayout does.\n"
     "FILE is an object, archive, library or program built with -g, a directory of them,\n"
@@ -54,6 +56,12 @@ static const char *const sections[] = {
     "  --baseline FILE      only what is new or worse fails; --update-baseline writes FILE\n"
     "  --config FILE        rules by type and path; the default is .layoutdump.ini\n"
     "  --format FORMAT      text, json, sarif, github or junit\n",
+
+    "Census (it also takes SELECT, --top, --config, and --format text, json or html):\n"
+    "  --sort KEY           by bytes, instances, padding, savings, size or name\n"
+    "  --instances          list each instance of the -t classes, with its members\n"
+    "  --assert EXPR        must hold for each of them, as in 'age >= 18'\n"
+    "  --every TIME         sample the counts, as in --every 1s --count 60\n",
 
     "Finding debug info:\n"
     "  --debug-file FILE    the debug file of a stripped binary\n"

@@ -12,13 +12,17 @@ enum value_kind {
     VALUE_LIST,
     VALUE_NUMBER,
     VALUE_CHOICE,
+    VALUE_DURATION,
 };
 
 enum {
     FOR_SHOW = 1 << COMMAND_SHOW,
     FOR_LOCATE = 1 << COMMAND_LOCATE,
     FOR_CHECK = 1 << COMMAND_CHECK,
-    FOR_READERS = FOR_SHOW | FOR_CHECK | 1 << COMMAND_DIFF,
+    FOR_CENSUS = 1 << COMMAND_CENSUS,
+    FOR_RANKERS = FOR_SHOW | FOR_CENSUS,
+    FOR_FILES = FOR_SHOW | FOR_CHECK | 1 << COMMAND_DIFF,
+    FOR_READERS = FOR_FILES | FOR_CENSUS,
     FOR_ALL = FOR_READERS | FOR_LOCATE,
 };
 
@@ -32,15 +36,17 @@ struct option_spec {
     const char *const *choices; // in the order of the field's enum; ends in NULL
 };
 
-static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate", "check", "diff"};
+static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate", "check", "diff",
+                                                         "census"};
 static const char *const format_names[] = {"text",  "json",   "html",  "asserts",
                                            "sarif", "github", "junit", NULL};
-static const char *const sort_key_names[] = {"name", "size", "padding", "deep", "savings", NULL};
+static const char *const sort_key_names[] = {"name",    "size",      "padding", "deep",
+                                             "savings", "instances", "bytes",   NULL};
 static const char *const color_names[] = {"auto", "always", "never", NULL};
 
 // Which commands each format serves.
 static const unsigned format_commands[] = {
-    [FORMAT_TEXT] = FOR_ALL,     [FORMAT_JSON] = FOR_ALL,    [FORMAT_HTML] = FOR_SHOW,
+    [FORMAT_TEXT] = FOR_ALL,     [FORMAT_JSON] = FOR_ALL,    [FORMAT_HTML] = FOR_RANKERS,
     [FORMAT_ASSERTS] = FOR_SHOW, [FORMAT_SARIF] = FOR_CHECK, [FORMAT_GITHUB] = FOR_CHECK,
     [FORMAT_JUNIT] = FOR_CHECK};
 
@@ -50,6 +56,7 @@ static const unsigned format_commands[] = {
 #define LIST(field) VALUE_LIST, offsetof(struct options, field), 0, 0, NULL
 #define NUMBER(field, least, most) VALUE_NUMBER, offsetof(struct options, field), least, most, NULL
 #define CHOICE(field, choices) VALUE_CHOICE, offsetof(struct options, field), 0, 0, choices
+#define DURATION(field) VALUE_DURATION, offsetof(struct options, field), 0, 0, NULL
 
 static const struct option_spec specs[] = {
     {"type",       't', FOR_READERS, LIST(query.types)},
@@ -58,14 +65,14 @@ static const struct option_spec specs[] = {
     {"source",     0,   FOR_READERS, LIST(query.sources)},
     {"exclude",    0,   FOR_READERS, LIST(query.excludes)},
     {"no-system",  0,   FOR_READERS, FLAG(query.skips_system)},
-    {"first",      0,   FOR_READERS, FLAG(query.stops_at_first)},
+    {"first",      0,   FOR_FILES,   FLAG(query.stops_at_first)},
 
     {"long",       'l', FOR_SHOW,    FLAG(is_long)},
     {"expand",     'E', FOR_SHOW,    FLAG(expands)},
     {"at",         0,   FOR_SHOW,    NUMBER(offset, 0, LARGEST_TYPE_SIZE)},
     {"summary",    0,   FOR_SHOW,    FLAG(shows_summary)},
-    {"sort",       0,   FOR_SHOW,    CHOICE(sort_key, sort_key_names)},
-    {"top",        0,   FOR_SHOW,    NUMBER(top, 1, UINT32_MAX)},
+    {"sort",       0,   FOR_RANKERS, CHOICE(sort_key, sort_key_names)},
+    {"top",        0,   FOR_RANKERS, NUMBER(top, 1, UINT32_MAX)},
     {"reorder",    0,   FOR_SHOW,    FLAG(reorders)},
     {"conflicts",  0,   FOR_SHOW,    FLAG(shows_conflicts)},
     {"cacheline",  0,   FOR_SHOW,    NUMBER(cache_line, 1, 1 << 20)},
@@ -83,7 +90,14 @@ static const struct option_spec specs[] = {
     {"deep",            0, FOR_CHECK, FLAG(limits.is_deep)},
     {"baseline",        0, FOR_CHECK, STRING(baseline_path)},
     {"update-baseline", 0, FOR_CHECK, FLAG(updates_baseline)},
-    {"config",          0, FOR_CHECK, STRING(rules_path)},
+    {"config",          0, FOR_CHECK | FOR_CENSUS, STRING(rules_path)},
+
+    {"pid",        0,   FOR_CENSUS,  NUMBER(process, 1, INT32_MAX)},
+    {"core",       0,   FOR_CENSUS,  STRING(core_path)},
+    {"instances",  0,   FOR_CENSUS,  FLAG(lists_instances)},
+    {"assert",     0,   FOR_CENSUS,  LIST(assertions)},
+    {"every",      0,   FOR_CENSUS,  DURATION(interval)},
+    {"count",      0,   FOR_CENSUS,  NUMBER(sample_count, 1, UINT32_MAX)},
 
     {"debug-file", 0,   FOR_ALL,     LIST(locate.debug_files)},
     {"debug-dir",  0,   FOR_ALL,     LIST(locate.debug_directories)},
@@ -105,6 +119,7 @@ void options_free(struct options *options)
 {
     VECTOR_FREE(&options->inputs);
     VECTOR_FREE(&options->extra_inputs);
+    VECTOR_FREE(&options->assertions);
     VECTOR_FREE(&options->locate.debug_files);
     VECTOR_FREE(&options->locate.debug_directories);
     query_free(&options->query);
@@ -127,6 +142,29 @@ static struct error *set_number(const struct option_spec *spec, const char *valu
                          spec->name, (unsigned long long)spec->least,
                          (unsigned long long)spec->most, value);
     return NULL;
+}
+
+static struct error *set_duration(const struct option_spec *spec, const char *value,
+                                  uint64_t *field)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    char *end = NULL;
+    double number = strtod(value, &end);
+
+    for (size_t i = 0; end != value && i < ARRAY_LENGTH(units); i++) {
+        double seconds = number * units[i].seconds;
+
+        if (strings_equal(end, units[i].name) && seconds >= 1e-3 && seconds <= 1e7) {
+            *field = (uint64_t)(seconds * 1e9 + 0.5);
+            return NULL;
+        }
+    }
+    return error_new(ERROR_INPUT,
+                     "--%s takes a time of 1ms or more, such as 250ms, 1s, 5m or 1h, not '%s'",
+                     spec->name, value);
 }
 
 static struct error *set_choice(const struct option_spec *spec, const char *value, unsigned *field)
@@ -165,6 +203,8 @@ static struct error *apply(struct parser *parser, const struct option_spec *spec
 
     if (spec->kind == VALUE_NUMBER)
         return set_number(spec, value, field);
+    if (spec->kind == VALUE_DURATION)
+        return set_duration(spec, value, field);
     if (spec->kind == VALUE_CHOICE)
         return set_choice(spec, value, field);
     if (spec->kind == VALUE_LIST)
@@ -242,6 +282,20 @@ static bool was_given(const struct parser *parser, const char *name)
     return false;
 }
 
+static struct error *check_census(const struct options *options)
+{
+    if (!options->process == !options->core_path ||
+        options->inputs.count != (options->core_path != NULL))
+        return error_new(ERROR_INPUT, "census takes either --pid PID, or --core CORE PROGRAM");
+    if ((options->lists_instances || options->assertions.count) && query_takes_all(&options->query))
+        return error_new(ERROR_INPUT, "--instances and --assert need a class: add -t NAME");
+    if (options->interval && options->core_path)
+        return error_new(ERROR_INPUT, "--every needs a running process: use --pid");
+    if (options->sample_count != UNKNOWN && !options->interval)
+        return error_new(ERROR_INPUT, "--count needs --every");
+    return NULL;
+}
+
 static struct error *check_combination(const struct parser *parser)
 {
     const struct options *options = parser->options;
@@ -254,6 +308,13 @@ static struct error *check_combination(const struct parser *parser)
     if (!(format_commands[options->format] & 1U << options->command))
         return with_help(error_new(ERROR_INPUT, "--format %s does not apply to '%s'",
                                    format_names[options->format], command));
+    if (options->has_sort_key &&
+        (options->command == COMMAND_CENSUS ? options->sort_key == SORT_DEEP
+                                            : options->sort_key >= SORT_KEY_COUNT))
+        return with_help(error_new(ERROR_INPUT, "--sort %s does not apply to '%s'",
+                                   sort_key_names[options->sort_key], command));
+    if (options->command == COMMAND_CENSUS)
+        return check_census(options);
     if (options->has_offset && (options->shows_summary || options->format > FORMAT_JSON))
         return with_help(error_new(
             ERROR_INPUT, "--at goes only with --format text or json, and not with --summary"));
@@ -283,6 +344,7 @@ struct error *options_parse(int count, char **arguments, struct options *options
     struct parser parser = {arguments + (count > 0), arguments + count, options, {0}};
 
     options->limits = NO_LIMITS;
+    options->sample_count = UNKNOWN;
     while (parser.next < parser.end) {
         const char *word = *parser.next++;
 

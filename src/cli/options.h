@@ -11,6 +11,7 @@ enum command {
     COMMAND_LOCATE,
     COMMAND_CHECK,
     COMMAND_DIFF,
+    COMMAND_CENSUS,
     COMMAND_COUNT,
 };
 
@@ -53,6 +54,13 @@ struct options {
     struct limits limits;
     const char *baseline_path, *rules_path;
     bool updates_baseline;
+
+    uint64_t process; // or 0
+    const char *core_path;
+    string_list assertions;
+    uint64_t interval;     // in nanoseconds; 0 if not given
+    uint64_t sample_count; // or UNKNOWN
+    bool lists_instances;
 
     bool wants_help, wants_version;
 };

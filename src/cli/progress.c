@@ -1,11 +1,11 @@
 #include "cli/progress.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/path.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -23,10 +23,7 @@ static struct {
 
 static uint64_t now_ms(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+    return clock_now() / 1000000;
 }
 
 static bool is_due(void)

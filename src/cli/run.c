@@ -63,7 +63,18 @@ void run_drain(struct run *run, struct program *program)
     problems_free(&program->problems);
 }
 
-struct program *run_open_program(struct run *run, const char *const *inputs, size_t count)
+struct error *run_load_rules(const struct run *run, struct rules *rules)
+{
+    const char *path = run->options.rules_path ? run->options.rules_path : ".layoutdump.ini";
+    AUTO(file_release) struct file *file = NULL;
+
+    if (!run->options.rules_path && access(path, F_OK) != 0)
+        return NULL;
+    TRY(file_open(path, &file), "%s", path);
+    return rules_parse(file->bytes, path, rules);
+}
+
+struct program_options run_program_options(const struct run *run)
 {
     const struct options *options = &run->options;
     struct program_options settings = {
@@ -79,7 +90,15 @@ struct program *run_open_program(struct run *run, const char *const *inputs, siz
     };
 
     settings.locate.on_download = progress_of_download;
+    return settings;
+}
+
+struct program *run_open_program(struct run *run, const char *const *inputs, size_t count)
+{
+    const struct options *options = &run->options;
+    struct program_options settings = run_program_options(run);
     struct program *program = program_new(&settings);
+
     program_add_inputs(program, inputs, count, false);
     program_add_inputs(program, options->extra_inputs.items, options->extra_inputs.count, true);
     return program;

@@ -27,6 +27,12 @@ bool run_check(struct run *run, struct error *error);
 // Prints and removes the program's problems.
 void run_drain(struct run *run, struct program *program);
 
+// From --config, or from .layoutdump.ini if there is one. `rules` must be freed after a failure
+// too.
+struct error *run_load_rules(const struct run *run, struct rules *rules) MUST_CHECK;
+
+struct program_options run_program_options(const struct run *run);
+
 // With the given inputs and those of --types-from added.
 struct program *run_open_program(struct run *run, const char *const *inputs, size_t count);
 
@@ -42,4 +48,5 @@ void command_show(struct run *run);
 void command_locate(struct run *run);
 void command_check(struct run *run);
 void command_diff(struct run *run);
+void command_census(struct run *run);
 void command_help(struct run *run);

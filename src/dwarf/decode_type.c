@@ -102,6 +102,32 @@ static __attribute__((noinline)) bool read_size_and_alignment(struct decoder *de
     return true;
 }
 
+struct enumerators {
+    VECTOR(struct enumerator) list;
+    struct store *store;
+};
+
+static void add_enumerator(void *context, const struct die *die)
+{
+    struct enumerators *found = context;
+
+    if (die->name && die_has_constant(die, NUMBER_CONSTANT))
+        VECTOR_PUSH(&found->list, (struct enumerator){store_string(found->store, die->name),
+                                                      die->numbers[NUMBER_CONSTANT]});
+}
+
+static __attribute__((noinline)) const struct type *
+store_with_enumerators(struct decoder *decoder, struct node node, struct type *draft)
+{
+    AUTO(free) struct enumerators found = {.store = decoder->store};
+
+    if (!node_visit_children(decoder, node, add_enumerator, &found))
+        return NULL;
+    draft->enumerators = found.list.items;
+    draft->enumerator_count = (uint32_t)found.list.count;
+    return store_type(decoder->store, draft);
+}
+
 // A typedef, an enum, a qualifier or a pointer: one DIE round another type.
 static const struct type *decode_wrapper(struct decoder *decoder, struct node node,
                                          enum type_kind kind, enum reach reach)
@@ -127,6 +153,8 @@ static const struct type *decode_wrapper(struct decoder *decoder, struct node no
     if (!read_size_and_alignment(decoder, node, &draft))
         return NULL;
     draft.target = decode_type_of(decoder, node, reach);
+    if (draft.target && kind == TYPE_ENUM && decoder->options.outline.wants_values)
+        return store_with_enumerators(decoder, node, &draft);
     return draft.target ? store_type(decoder->store, &draft) : NULL;
 }
 

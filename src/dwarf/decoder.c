@@ -7,6 +7,7 @@
 
 enum {
     DEEPEST_REMEMBERED_FAILURE = 16,
+    LONGEST_ORIGIN_CHAIN = 8,
 };
 
 struct decoder *decoder_new(struct store *store, struct decoder_options options)
@@ -93,6 +94,15 @@ static bool read_at(struct decoder *decoder, const struct outline *outline, uint
 bool node_read(struct decoder *decoder, struct node node, struct die *die)
 {
     return read_at(decoder, node.outline, node_entry(node)->offset, die);
+}
+
+bool node_visit_children(struct decoder *decoder, struct node node,
+                         void (*visit)(void *context, const struct die *die), void *context)
+{
+    const struct handle *handle = handle_for(decoder, node.outline->root.unit);
+
+    return handle && check(decoder, die_visit_children(handle, &node.outline->root,
+                                                       node_entry(node)->offset, visit, context));
 }
 
 static struct error *make_outline(struct decoder *decoder, const struct unit *unit,
@@ -233,5 +243,27 @@ struct error *decoder_decode(struct decoder *decoder, struct outline *outline, u
     decoder->current = outline;
     decoder->build = build;
     *result = decode_node(decoder, (struct node){outline, index}, reach);
+    return TAKE(decoder->error);
+}
+
+// A definition may leave its type to the declaration that it completes.
+struct error *decoder_decode_variable(struct decoder *decoder, struct outline *outline,
+                                      uint32_t index, uint32_t build, struct variable *result)
+{
+    struct node node = {outline, index};
+    struct die die;
+
+    decoder->current = outline;
+    decoder->build = build;
+    *result = (struct variable){.build = build};
+    if (!node_read(decoder, node, &die) ||
+        (result->address = die_address(&die, &outline->root)) == UNKNOWN)
+        return TAKE(decoder->error);
+    for (int steps = 0; node.outline && node_entry(node)->type_class == CLASS_OTHER; steps++) {
+        if (node_entry(node)->origin_class == CLASS_OTHER || steps == LONGEST_ORIGIN_CHAIN)
+            return NULL;
+        node = node_origin(decoder, node);
+    }
+    result->type = node.outline ? decode_type_of(decoder, node, REACH_VALUE) : NULL;
     return TAKE(decoder->error);
 }

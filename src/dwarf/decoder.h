@@ -22,5 +22,17 @@ void decoder_free(struct decoder *decoder);
 struct error *decoder_decode(struct decoder *decoder, struct outline *outline, uint32_t index,
                              enum reach reach, uint32_t build, const struct type **result)
     MUST_CHECK;
+
+// A variable with a fixed address.
+struct variable {
+    const struct type *type; // NULL if the entry turns out to be no such variable
+    uint64_t address;        // as it was linked
+    uint32_t build;
+};
+
+struct error *decoder_decode_variable(struct decoder *decoder, struct outline *outline,
+                                      uint32_t index, uint32_t build, struct variable *result)
+    MUST_CHECK;
+
 void decoder_finish_outline(struct decoder *decoder);
 void decoder_finish_sources(struct decoder *decoder);

@@ -1,6 +1,6 @@
 #include "dwarf/die.h"
 
-#include <dwarf.h>
+#include "index/outline.h"
 
 struct attribute {
     const struct handle *handle;
@@ -31,6 +31,7 @@ static enum number_name number_of(unsigned attribute)
         [DW_AT_defaulted] = 1 + NUMBER_DEFAULTED,
         [DW_AT_discr_value] = 1 + NUMBER_DISCRIMINANT,
         [DW_AT_encoding] = 1 + NUMBER_ENCODING,
+        [DW_AT_location] = 1 + NUMBER_LOCATION,
         [DW_AT_lower_bound] = 1 + NUMBER_LOWER_BOUND,
         [DW_AT_upper_bound] = 1 + NUMBER_UPPER_BOUND,
         [DW_AT_virtuality] = 1 + NUMBER_VIRTUALITY,
@@ -249,6 +250,51 @@ struct error *die_read_at(const struct handle *handle, const struct unit_root *r
     struct error *error = die_read(handle, root, entry, false, die);
     dwarf_dealloc_die(entry);
     return error;
+}
+
+struct error *die_visit_children(const struct handle *handle, const struct unit_root *root,
+                                 uint64_t offset,
+                                 void (*visit)(void *context, const struct die *die), void *context)
+{
+    Dwarf_Die entry = NULL;
+    Dwarf_Die next = NULL;
+    Dwarf_Error failure = NULL;
+    struct error *error = NULL;
+    int status = dwarf_offdie_b(handle->debug, offset, handle->is_info, &entry, &failure);
+
+    PASS(handle_error(handle, status, failure));
+    status = dwarf_child(entry, &next, &failure);
+    // Each child takes a byte at least, which bounds a loop that damaged siblings could make.
+    for (uint64_t left = root->unit->bytes.size; status == DW_DLV_OK; left--) {
+        struct die die;
+
+        dwarf_dealloc_die(entry);
+        entry = next;
+        if (left == 0 || (error = die_read(handle, root, entry, false, &die)))
+            break;
+        visit(context, &die);
+        status = dwarf_siblingof_b(handle->debug, entry, handle->is_info, &next, &failure);
+    }
+    dwarf_dealloc_die(entry);
+    return status == DW_DLV_ERROR ? handle_error(handle, status, failure) : error;
+}
+
+uint64_t die_address(const struct die *die, const struct unit_root *root)
+{
+    struct cursor expression = cursor_at(die->location, 0, unit_is_big_endian(root->unit));
+    uint8_t operation = cursor_u8(&expression);
+    uint64_t address = operation == DW_OP_addr
+                           ? cursor_unsigned(&expression, root->unit->sizes.address_size)
+                           : unit_address_by_index(root, cursor_uleb(&expression));
+
+    // clang merges a file's variables into one on some machines.
+    if (address != UNKNOWN && cursor_left(&expression) && *expression.next == DW_OP_plus_uconst) {
+        cursor_skip(&expression, 1);
+        address += cursor_uleb(&expression);
+    }
+    return operation_pushes_address(operation) && !expression.failed && !cursor_left(&expression)
+               ? address
+               : UNKNOWN;
 }
 
 uint64_t die_size(const struct die *die)

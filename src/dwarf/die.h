@@ -31,7 +31,7 @@ enum number_name {
     NUMBER_ENCODING,
     NUMBER_FILE,
     NUMBER_LINE,
-    NUMBER_LOCATION, // of a member, or of a method in the vtable
+    NUMBER_LOCATION, // of a member or a variable, or of a method in the vtable
     NUMBER_LOWER_BOUND,
     NUMBER_UPPER_BOUND,
     NUMBER_VIRTUALITY,
@@ -58,6 +58,12 @@ struct error *die_read(const struct handle *handle, const struct unit_root *root
 struct error *die_read_at(const struct handle *handle, const struct unit_root *root,
                           uint64_t offset, struct die *die) MUST_CHECK;
 
+// Calls `visit` for each child of the DIE at `offset`. It is for the DIEs that outlines leave out.
+struct error *die_visit_children(const struct handle *handle, const struct unit_root *root,
+                                 uint64_t offset,
+                                 void (*visit)(void *context, const struct die *die), void *context)
+    MUST_CHECK;
+
 static inline bool die_has(const struct die *die, enum number_name name)
 {
     return die->present >> name & 1;
@@ -79,6 +85,9 @@ uint64_t die_alignment(const struct die *die);
 
 // The location as a constant offset or slot, in any of its encodings; else UNKNOWN.
 uint64_t die_location(const struct die *die, bool big_endian);
+
+// The fixed address of a variable, as it was linked; else UNKNOWN.
+uint64_t die_address(const struct die *die, const struct unit_root *root);
 
 // For a virtual base: where the vtable holds its offset, counted from the address point; else 0.
 int64_t die_vtable_offset(const struct die *die, bool big_endian);

@@ -57,6 +57,8 @@ static inline enum language node_language(struct node node)
 void *decoder_fail(struct decoder *decoder, struct error *error);
 
 bool node_read(struct decoder *decoder, struct node node, struct die *die);
+bool node_visit_children(struct decoder *decoder, struct node node,
+                         void (*visit)(void *context, const struct die *die), void *context);
 struct node node_origin(struct decoder *decoder, struct node node);
 
 // A draft of the given kind, with nothing else known.

@@ -217,6 +217,9 @@ static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
 
         if (abbrev->role >= ROLE_KEPT)
             assign_slot(abbrev, &spec, &step);
+        if (table->reads_locations && abbrev->role == ROLE_VARIABLE &&
+            spec.name == DW_AT_location && step.form.layout == LAYOUT_BLOCK)
+            step.slot = SLOT_LOCATION;
         if (step.form.layout == LAYOUT_UNKNOWN)
             abbrev->state = ABBREV_UNKNOWN;
         abbrev->jump_size =
@@ -272,6 +275,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
     uint64_t key = hash_mix(hash_mix(unit->source->salt, unit->abbrev_start + unit->abbrev_offset),
                             sizes.version << 16 | sizes.address_size << 8 | sizes.offset_size);
 
+    key += table->reads_locations;
     if (table->key == key)
         return true;
     table->key = 0;

@@ -20,6 +20,7 @@ enum slot {
     SLOT_DECLARATION,
     SLOT_ARTIFICIAL,
     SLOT_VIRTUALITY,
+    SLOT_LOCATION, // of a variable
 };
 
 struct step {
@@ -69,6 +70,7 @@ struct abbrev {
 struct abbrev_table {
     VECTOR(struct abbrev) by_code;
     VECTOR(struct step) steps;
+    bool reads_locations;
     bool describes_types; // false for -g1 output
     bool leads_elsewhere; // an import, or a typedef, can refer to another unit
 
@@ -80,5 +82,5 @@ struct abbrev_table {
 bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit);
 void abbrev_table_free(struct abbrev_table *table);
 
-// For every slot but the two names.
+// For every slot but the two names and the location.
 void entry_take_value(struct entry *entry, const struct step *step, uint64_t value);

@@ -190,7 +190,8 @@ void name_the_nameless(struct outline *outline)
 
         if (type_is_marked(&trail, outline, user) &&
             (user->tag == DW_TAG_member || user->tag == DW_TAG_typedef ||
-             user->tag == DW_TAG_variable))
+             (user->tag == DW_TAG_variable &&
+              (outline_entry(outline, user->parent)->flags & ENTRY_KEEPS_VARIABLES))))
             offer_name(outline, index);
     }
     if (outline->toolchain.language == LANGUAGE_CXX)

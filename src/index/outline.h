@@ -20,6 +20,7 @@ enum entry_flag {
     ENTRY_KEEPS_VARIABLES = 1 << 7,
     ENTRY_IS_LAMBDA = 1 << 8,
     ENTRY_HAS_LINKAGE_NAME = 1 << 9,
+    ENTRY_HAS_ADDRESS = 1 << 10, // a variable that lies at a fixed one
 };
 
 // Entry 0 is the unit itself, so 0 also serves for "none".
@@ -42,6 +43,7 @@ struct entry {
 struct outline_options {
     bool compares_across_files; // so that no offset may stand for a string in a fingerprint
     bool wants_implicit_methods;
+    bool wants_values; // what reading a process needs: variables and enumerators
 };
 
 struct outline {
@@ -87,6 +89,11 @@ static inline bool tag_is_qualifier(unsigned tag)
     return tag == DW_TAG_const_type || tag == DW_TAG_volatile_type || tag == DW_TAG_restrict_type;
 }
 
+static inline bool operation_pushes_address(uint8_t operation)
+{
+    return operation == DW_OP_addr || operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index;
+}
+
 static inline bool outline_keeps(struct outline *outline, enum die_role role, uint32_t parent)
 {
     uint16_t *flags = &outline->entries.items[parent].flags;
@@ -95,7 +102,8 @@ static inline bool outline_keeps(struct outline *outline, enum die_role role, ui
         *flags |= ENTRY_IS_TEMPLATE;
     return role == ROLE_KEPT || (role == ROLE_PARAMETER && (*flags & ENTRY_KEEPS_PARAMETERS)) ||
            (role == ROLE_TEMPLATE_PARAMETER && (*flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS)) ||
-           (role == ROLE_VARIABLE && (*flags & ENTRY_KEEPS_VARIABLES));
+           (role == ROLE_VARIABLE &&
+            ((*flags & ENTRY_KEEPS_VARIABLES) || outline->options.wants_values));
 }
 
 // A producer fills in the entry that outline_append returns. If the DIE has children, it then

@@ -73,6 +73,7 @@ struct error *scan_unit(struct scanner *scanner, struct outline *outline)
 {
     const struct unit *unit = outline->root.unit;
 
+    scanner->abbrevs.reads_locations = outline->options.wants_values;
     if (!abbrev_table_compile(&scanner->abbrevs, unit))
         return NULL;
 

@@ -44,6 +44,14 @@ uint64_t stepper_skip_value(const struct unit *unit, uint64_t at, struct form fo
     return position_of(&cursor);
 }
 
+// `start` is that of a block's length, which is one byte in any expression short enough to matter.
+static bool holds_address(const uint8_t *start, const uint8_t *end, struct form form)
+{
+    ptrdiff_t header = MAX(form.size, 1);
+
+    return end - start > header && operation_pushes_address(start[header]);
+}
+
 void stepper_read_by_plan(const struct unit_root *root, const struct step *steps,
                           const struct abbrev *abbrev, uint64_t at, struct entry *entry)
 {
@@ -60,6 +68,8 @@ void stepper_read_by_plan(const struct unit_root *root, const struct step *steps
             entry->name = unit_string(root, value);
         else if (step->slot == SLOT_SECOND_NAME)
             second_name = value;
+        else if (step->slot == SLOT_LOCATION)
+            entry->flags |= holds_address(start, cursor.next, step->form) ? ENTRY_HAS_ADDRESS : 0;
         else if (step->slot == SLOT_TRAIT && value.class == CLASS_BLOCK)
             entry_take_value(entry, step, hash_span(start, (size_t)(cursor.next - start)));
         else if (step->slot != SLOT_NONE)

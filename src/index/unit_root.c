@@ -66,6 +66,24 @@ const char *unit_string_by_index(const struct unit_root *root, uint64_t index)
     return entry.failed ? NULL : bytes_string(sections->of[DEBUG_STR], offset);
 }
 
+// A split unit's addresses stay in the program, with its skeleton.
+uint64_t unit_address_by_index(const struct unit_root *root, uint64_t index)
+{
+    const struct unit *unit = root->unit;
+    struct unit_root skeleton;
+
+    if (unit->source->flavor == FLAVOR_SPLIT)
+        return unit->sponsor && succeeded(unit_read_root(unit->sponsor, &skeleton))
+                   ? unit_address_by_index(&skeleton, index)
+                   : UINT64_MAX;
+
+    unsigned size = unit->sizes.address_size;
+    struct cursor entry = cursor_at(unit->source->sections.of[DEBUG_ADDR],
+                                    root->addresses + index * size, unit_is_big_endian(unit));
+    uint64_t address = cursor_unsigned(&entry, size);
+    return entry.failed ? UINT64_MAX : address;
+}
+
 // Leaves the cursor at the abbreviation's attributes, and returns its tag; 0 if there is none.
 static uint64_t find_abbreviation(struct cursor *table, uint64_t wanted)
 {
@@ -110,6 +128,10 @@ static void note_attribute(struct unit_root *root, struct root_strings *strings,
         break;
     case DW_AT_str_offsets_base:
         root->string_offsets = root->unit->str_offsets_start + value.number;
+        break;
+    case DW_AT_addr_base:
+    case DW_AT_GNU_addr_base:
+        root->addresses = value.number;
         break;
     case DW_AT_GNU_dwo_id:
         root->has_dwo_id = true;

@@ -12,6 +12,7 @@ struct unit_root {
     bool has_language;
     bool is_assembly;
     uint64_t string_offsets; // where the unit's table starts in .debug_str_offsets
+    uint64_t addresses;      // ... and in .debug_addr
 
     bool has_line_table;
     uint64_t line_table;
@@ -33,6 +34,9 @@ void unit_note_referrer(struct unit *unit, const struct unit *referrer);
 
 // The unit's abbreviations, and all that follows them in the section.
 struct bytes unit_abbreviations(const struct unit *unit);
+
+// UINT64_MAX if there is no such address.
+uint64_t unit_address_by_index(const struct unit_root *root, uint64_t index);
 
 const char *unit_string_by_index(const struct unit_root *root, uint64_t index);
 

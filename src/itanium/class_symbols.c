@@ -11,8 +11,7 @@ void class_symbols_free(struct class_symbols *index)
     arena_free(&index->arena);
 }
 
-// The class in "vtable for C", "construction vtable for B-in-C", "virtual thunk to C::f" or "C::f".
-static bool add_demangled_class(struct text *class_name, const char *symbol)
+bool text_add_class_of_symbol(struct text *class_name, const char *symbol)
 {
     SCOPED(text_free) struct text demangled = {0};
     bool is_data = starts_with(symbol, "_ZT") && symbol[3] && strchr("VTISC", symbol[3]);
@@ -53,7 +52,7 @@ void class_symbols_add(struct class_symbols *index, struct symbols *symbols, uin
         text_truncate(&demangled, 0);
         text_truncate(&canonical, 0);
         if (!symbol->is_defined || !starts_with(symbol->name, prefix) ||
-            !add_demangled_class(&demangled, symbol->name))
+            !text_add_class_of_symbol(&demangled, symbol->name))
             continue;
         text_add_canonical(&canonical, demangled.data);
         add_under(index, demangled.data, entry);
@@ -74,7 +73,7 @@ const struct class_symbol *class_symbols_find(const struct class_symbols *index,
     if (found && !strstr(record->name, "()::"))
         return found;
     ARRAY_EACH (method, record->virtual_methods, record->virtual_method_count)
-        if (method->linkage_name && add_demangled_class(&exact, method->linkage_name))
+        if (method->linkage_name && text_add_class_of_symbol(&exact, method->linkage_name))
             return map_get(map, hash_string(exact.data));
     return found;
 }

@@ -2,6 +2,7 @@
 // the demangled name.
 #pragma once
 
+#include "base/text.h"
 #include "model/type.h"
 #include "object/symbols.h"
 
@@ -23,6 +24,9 @@ struct class_symbols {
 void class_symbols_add(struct class_symbols *index, struct symbols *symbols, uint32_t build,
                        const char *prefix);
 void class_symbols_free(struct class_symbols *index);
+
+// The class in "vtable for C", "construction vtable for B-in-C", "virtual thunk to C::f" or "C::f".
+bool text_add_class_of_symbol(struct text *class_name, const char *symbol);
 
 // The list also holds the symbols of the class's namesakes.
 const struct class_symbol *class_symbols_find(const struct class_symbols *index,

@@ -55,6 +55,14 @@ static uint64_t find_address_point(struct hierarchy *hierarchy, const struct cla
                       : UNKNOWN;
 }
 
+uint64_t vtable_address_point(struct hierarchy *hierarchy, const struct class_symbol *vtable)
+{
+    unsigned word_size = vtable->symbols->binary->target.pointer_size;
+
+    return hierarchy ? find_address_point(hierarchy, vtable, &word_size)
+                     : search_address_point(vtable, word_size);
+}
+
 static bool fits(const struct subobject *base, int64_t offset, uint64_t size)
 {
     return offset >= 0 && (uint64_t)offset + (base->shape ? base->shape->data_end : 0) <= size;

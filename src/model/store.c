@@ -59,6 +59,8 @@ static uint64_t type_identity(const struct type *type)
     hash = hash_mix(hash_mix(hash, type->count), type->build);
     for (uint32_t i = 0; i < type->parameter_count; i++)
         hash = mix_address(hash, type->parameters[i]);
+    ARRAY_EACH (enumerator, type->enumerators, type->enumerator_count)
+        hash = hash_mix(mix_address(hash, enumerator->name), enumerator->value);
     return hash_mix(hash, type->qualifiers * 16U + type->is_variadic * 8U +
                               type->has_variable_length * 4U + type->is_member_typedef * 2U +
                               type->has_irregular_name);
@@ -128,6 +130,7 @@ const struct type *store_type(struct store *store, const struct type *draft)
         return type;
     type = keep(store, &store->types, identity, draft, sizeof *draft);
     type->parameters = COPY_ARRAY(store, draft->parameters, draft->parameter_count);
+    type->enumerators = COPY_ARRAY(store, draft->enumerators, draft->enumerator_count);
     type->identity = identity;
     type->meaning = type_meaning(type);
     inherit_from_parts(type);

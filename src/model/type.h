@@ -62,6 +62,11 @@ enum naming {
     NAMED_BY_NOTHING, // an anonymous member, for one
 };
 
+struct enumerator {
+    const char *name;
+    uint64_t value; // its bits; the type says whether it is signed
+};
+
 struct type {
     enum type_kind kind;
     enum scalar_kind scalar;
@@ -74,8 +79,9 @@ struct type {
     uint64_t stated_align;     // or 0
     uint64_t count;            // elements; UNKNOWN for `[]`
 
+    const struct enumerator *enumerators; // decoded only on request
     const struct type *const *parameters;
-    uint32_t parameter_count;
+    uint32_t enumerator_count, parameter_count;
     uint8_t qualifiers; // of a member function
     bool is_variadic;
 

@@ -8,6 +8,7 @@ enum image_origin {
     IMAGE_NAMED, // by the user, or as a slice of a file that was
     IMAGE_IN_ARCHIVE,
     IMAGE_IN_DIRECTORY,
+    IMAGE_IN_PROCESS, // a library that it has loaded; most have no debug info, and need none
 };
 
 // Each callback takes over what it is given. Errors start with the name of the file at fault.

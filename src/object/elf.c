@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "object/notes.h"
 
 #include <gelf.h>
 #include <pthread.h>
@@ -53,21 +54,8 @@ static struct error *read_compression_header(const struct image *image, struct s
 
 static void read_build_id(struct image *image, struct bytes notes, uint64_t align)
 {
-    struct cursor cursor = cursor_at(notes, 0, image->target.big_endian);
-
-    align = align == 8 ? 8 : 4;
-    while (cursor_left(&cursor) > 0 && !image->build_id.size) {
-        uint32_t name_size = cursor_u32(&cursor);
-        uint32_t content_size = cursor_u32(&cursor);
-        uint32_t type = cursor_u32(&cursor);
-        struct bytes name = cursor_bytes(&cursor, name_size);
-
-        cursor_skip(&cursor, align_up(cursor_offset(&cursor), align) - cursor_offset(&cursor));
-        struct bytes content = cursor_bytes(&cursor, content_size);
-        if (type == NT_GNU_BUILD_ID && bytes_start_with(name, "GNU", 4))
-            image->build_id = content;
-        cursor_skip(&cursor, align_up(content_size, align) - content_size);
-    }
+    if (!image->build_id.size)
+        image->build_id = notes_find_build_id(cursor_at(notes, 0, image->target.big_endian), align);
 }
 
 static struct error *read_section(struct image *image, const GElf_Shdr *header, size_t names)
@@ -143,6 +131,20 @@ static void read_build_id_from_segments(struct image *image)
                           segment.p_align);
 }
 
+static void read_segments(struct image *image, const GElf_Ehdr *file_header)
+{
+    const struct elf_state *state = image->format_state;
+    GElf_Phdr segment;
+
+    image->segments = bytes_slice(image->bytes, file_header->e_phoff,
+                                  (uint64_t)file_header->e_phnum * file_header->e_phentsize);
+    for (int i = 0; image->segments.size && gelf_getphdr(state->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD) {
+            image->load_address = segment.p_vaddr - segment.p_offset;
+            return;
+        }
+}
+
 static struct error *read_sections(struct image *image, const GElf_Ehdr *file_header)
 {
     const struct elf_state *state = image->format_state;
@@ -189,7 +191,7 @@ static struct error *elf_read_headers(struct image *image)
         return error_damaged("the ELF header is truncated or invalid");
     if (header.e_type == ET_CORE)
         return error_with_cure(error_new(ERROR_INPUT, "is a core file, which holds no types"),
-                               "pass the program that made it");
+                               "pass the program that made it, or see 'layoutdump census'");
 
     state->is_64_bit = header.e_ident[EI_CLASS] == ELFCLASS64;
     image->is_relocatable = header.e_type == ET_REL;
@@ -201,6 +203,7 @@ static struct error *elf_read_headers(struct image *image)
     };
     if (image->target.machine == MACHINE_AVR || image->target.machine == MACHINE_MSP430)
         image->target.pointer_size = 2;
+    read_segments(image, &header);
     return read_sections(image, &header);
 }
 

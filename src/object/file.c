@@ -153,3 +153,12 @@ bool file_is_empty(const char *path)
 
     return stat(path, &status) == 0 && status.st_size == 0;
 }
+
+bool files_are_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -24,3 +24,4 @@ const char *file_mapped_at(const void *address);
 // first, since opening a pipe or a device could block or never end.
 bool file_exists(const char *path);
 bool file_is_empty(const char *path);
+bool files_are_same(const char *a, const char *b);

@@ -73,6 +73,8 @@ struct image {
     bool is_relocatable;
     VECTOR(struct section) sections; // section 0 is empty, as in ELF
 
+    uint64_t load_address; // of the file's first byte, as it was linked; ELF only
+    struct bytes segments; // the table of program headers; ELF only
     struct bytes build_id; // or a Mach-O UUID, or a PDB's GUID as it is printed
     uint32_t pdb_age;
     const char *pdb_path;

@@ -132,6 +132,8 @@ static void report_no_dwarf(struct build *build, problem_list *problems)
     bool is_needed = build->binary->is_relocatable ? was_compiled_from_source(build)
                                                    : build->origin != IMAGE_IN_DIRECTORY;
 
+    if (build->origin == IMAGE_IN_PROCESS)
+        return;
     if (is_needed)
         problems_add(problems, explain_no_dwarf(build));
     else

@@ -38,6 +38,7 @@ bool keywords_match(const struct keywords *keywords, const char *name)
 void candidates_free(struct candidates *candidates)
 {
     VECTOR_FREE(&candidates->types);
+    VECTOR_FREE(&candidates->variables);
     VECTOR_FREE(&candidates->imports);
 }
 
@@ -116,7 +117,7 @@ static void consider_typedef(struct candidates *candidates, struct outline *outl
 void candidates_find(struct candidates *candidates, struct outline *outline,
                      const struct keywords *wanted)
 {
-    candidates->types.count = candidates->imports.count = 0;
+    candidates->types.count = candidates->variables.count = candidates->imports.count = 0;
     for (uint32_t index = 1; index < outline->entries.count; index++) {
         unsigned tag = outline_entry(outline, index)->tag;
 
@@ -126,5 +127,8 @@ void candidates_find(struct candidates *candidates, struct outline *outline,
             consider_typedef(candidates, outline, index, wanted);
         else if (tag == DW_TAG_imported_unit)
             VECTOR_PUSH(&candidates->imports, index);
+        else if ((outline_entry(outline, index)->flags & ENTRY_HAS_ADDRESS) &&
+                 outline->options.wants_values && !wanted->list.count)
+            VECTOR_PUSH(&candidates->variables, index);
     }
 }

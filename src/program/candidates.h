@@ -48,7 +48,8 @@ struct candidate {
 
 struct candidates {
     VECTOR(struct candidate) types;
-    VECTOR(uint32_t) imports; // the entries that import another unit
+    VECTOR(uint32_t) variables; // those with a fixed address, if values are wanted
+    VECTOR(uint32_t) imports;   // the entries that import another unit
 };
 
 void candidates_find(struct candidates *candidates, struct outline *outline,

@@ -58,6 +58,28 @@ bool definition_was_met_in(const struct definition *definition, uint32_t build)
     return false;
 }
 
+const struct shape *catalog_shape_named(struct catalog *catalog, const char *name, uint32_t build)
+{
+    for (int is_anywhere = 0; is_anywhere <= 1; is_anywhere++) {
+        const struct shape *chosen = NULL;
+
+        for (const struct definition *each = catalog_find_name(catalog, name); each;
+             each = each->next_namesake) {
+            const struct shape *shape = is_anywhere || definition_was_met_in(each, build)
+                                            ? shape_of(&catalog->shapes, each->record)
+                                            : NULL;
+
+            if (shape && chosen && shape->written_signature != chosen->written_signature &&
+                shape->signature != chosen->signature)
+                return NULL;
+            chosen = chosen ? chosen : shape;
+        }
+        if (chosen)
+            return chosen;
+    }
+    return NULL;
+}
+
 static bool is_candidate(const struct definition *definition, const struct type *declared,
                          enum distance distance)
 {
@@ -124,6 +146,7 @@ void catalog_free(struct catalog *catalog)
     shapes_free(&catalog->shapes);
     VECTOR_FREE(&catalog->definitions);
     VECTOR_FREE(&catalog->aliases);
+    VECTOR_FREE(&catalog->variables);
     VECTOR_FREE(&catalog->declared_names);
     VECTOR_FREE(&catalog->named_typedefs);
     map_free(&catalog->by_record);
@@ -184,13 +207,15 @@ void catalog_add_alias(struct catalog *catalog, const struct type *type, struct 
 struct catalog_mark catalog_mark(const struct catalog *catalog)
 {
     return (struct catalog_mark){catalog->definitions.count, catalog->aliases.count,
-                                 catalog->declared_names.count, catalog->named_typedefs.count};
+                                 catalog->variables.count, catalog->declared_names.count,
+                                 catalog->named_typedefs.count};
 }
 
 void catalog_go_back(struct catalog *catalog, struct catalog_mark mark)
 {
     catalog->definitions.count = mark.definitions;
     catalog->aliases.count = mark.aliases;
+    catalog->variables.count = mark.variables;
     catalog->declared_names.count = mark.declared_names;
     catalog->named_typedefs.count = mark.named_typedefs;
     map_free(&catalog->by_record);

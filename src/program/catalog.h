@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "model/store.h"
+#include "dwarf/decoder.h"
 #include "shape/shape.h"
 
 struct sighting {
@@ -30,6 +30,7 @@ struct catalog {
     struct shapes shapes;
     VECTOR(struct definition *) definitions; // in the order met
     VECTOR(struct alias) aliases;
+    VECTOR(struct variable) variables; // only if values are wanted
 
     // Met while reading by name: records that are only declared, and typedefs of any type.
     string_list declared_names;
@@ -56,7 +57,7 @@ void catalog_note_sighting(struct catalog *catalog, struct definition *definitio
 
 // To drop what came from a file that turns out to be unsound.
 struct catalog_mark {
-    size_t definitions, aliases, declared_names, named_typedefs;
+    size_t definitions, aliases, variables, declared_names, named_typedefs;
 };
 
 struct catalog_mark catalog_mark(const struct catalog *catalog);
@@ -66,6 +67,10 @@ struct definition *catalog_find_record(const struct catalog *catalog, const stru
 
 // The first of the definitions with this name, which must be the store's own string.
 struct definition *catalog_find_name(const struct catalog *catalog, const char *name);
+
+// What a name means to code in `build`: the only layout of that name, or that build's only one.
+// NULL otherwise. Pointers give only the name of what they point to.
+const struct shape *catalog_shape_named(struct catalog *catalog, const char *name, uint32_t build);
 
 bool definition_was_met_in(const struct definition *definition, uint32_t build);
 

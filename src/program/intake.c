@@ -51,22 +51,29 @@ static void open_path(void *context, size_t index)
                                                 intake->is_extra ? NULL : note_snapshot});
 }
 
-static void take_arrival(struct program *program, const struct arrival *arrival, bool is_extra)
+struct build *program_add_image(struct program *program, struct image *image,
+                                enum image_origin origin, bool is_extra)
 {
     struct build build = {.id = (uint32_t)program->builds.count + 1,
-                          .binary = arrival->image,
-                          .origin = arrival->origin,
+                          .binary = image,
+                          .origin = origin,
                           .is_extra = is_extra,
                           .locate = &program->options.locate,
                           .threads = program->options.reader.threads};
 
+    VECTOR_PUSH(&program->builds, arena_copy(&program->arena, &build, sizeof build));
+    return *VECTOR_LAST(&program->builds);
+}
+
+static void take_arrival(struct program *program, const struct arrival *arrival, bool is_extra)
+{
     if (arrival->error) {
         problems_add(&program->problems, arrival->error);
     } else if (arrival->snapshot) {
         stored_add_file(program, arrival->snapshot);
         file_release(arrival->snapshot);
     } else {
-        VECTOR_PUSH(&program->builds, arena_copy(&program->arena, &build, sizeof build));
+        program_add_image(program, arrival->image, arrival->origin, is_extra);
     }
 }
 

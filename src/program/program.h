@@ -77,6 +77,10 @@ DEFINE_AUTO(struct program, program_free)
 void program_add_inputs(struct program *program, const char *const *paths, size_t count,
                         bool is_extra);
 
+// Takes over an image that is already open.
+struct build *program_add_image(struct program *program, struct image *image,
+                                enum image_origin origin, bool is_extra);
+
 // For a program that will be asked more than one query.
 void program_read_everything(struct program *program);
 

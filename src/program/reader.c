@@ -160,6 +160,23 @@ static bool take_candidates(struct pass *pass, struct survey *survey)
     return has_news;
 }
 
+static void take_variables(struct pass *pass, struct survey *survey)
+{
+    struct catalog *catalog = pass->reader->catalog;
+
+    VECTOR_EACH (index, &survey->candidates.variables) {
+        struct variable variable;
+        struct error *error = decoder_decode_variable(pass->reader->decoder, &survey->outline,
+                                                      *index, pass->build->id, &variable);
+
+        if (error)
+            report(pass, survey->outline.root.unit, outline_entry(&survey->outline, *index)->offset,
+                   error_within(error, "cannot decode a variable"));
+        else if (variable.type)
+            VECTOR_PUSH(&catalog->variables, variable);
+    }
+}
+
 // The dwz file also holds other programs' types, so only the units that are imported count.
 static void queue_imports(struct pass *pass, const struct survey *survey)
 {
@@ -201,6 +218,7 @@ static bool take_survey(struct pass *pass, struct survey *survey)
                          (toolchain->omits_types || toolchain->compiler == COMPILER_CLANG);
     queue_imports(pass, survey);
     bool has_news = take_candidates(pass, survey);
+    take_variables(pass, survey);
     decoder_finish_outline(reader->decoder);
 
     pass->bytes_done += unit->bytes.size;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static void index_vtables(struct program *program)
+const struct class_symbol *find_vtable_symbols(struct program *program, const struct record *record)
 {
     for (size_t i = program->builds.count; !program->knows_vtable_symbols && i-- > 0;) {
         struct build *build = program->builds.items[i];
@@ -10,6 +10,7 @@ static void index_vtables(struct program *program)
         class_symbols_add(&program->vtable_symbols, build_symbols(build), build->id, "_ZTV");
     }
     program->knows_vtable_symbols = true;
+    return class_symbols_find(&program->vtable_symbols, record);
 }
 
 // A file that holds the class's vtable but none of its DWARF is trusted only if no input has
@@ -45,9 +46,7 @@ struct vtable_choice next_vtable(struct program *program, const struct shape *sh
 {
     struct vtable_choice choice = {0};
 
-    index_vtables(program);
-    choice.symbol =
-        previous ? previous->next : class_symbols_find(&program->vtable_symbols, shape->record);
+    choice.symbol = previous ? previous->next : find_vtable_symbols(program, shape->record);
     while (choice.symbol &&
            !(symbols_has_content(choice.symbol->symbols, choice.symbol->symbol) &&
              symbol_may_belong(program, shape, choice.symbol->build, &choice.is_certain)))

@@ -9,6 +9,10 @@ struct vtable_choice {
     bool is_certain;
 };
 
+// Those of the record's name, whoever they belong to.
+const struct class_symbol *find_vtable_symbols(struct program *program,
+                                               const struct record *record);
+
 struct vtable_choice choose_vtable(struct program *program, const struct shape *shape);
 
 // The next candidate after `previous`; the first, if that is NULL.

@@ -9,7 +9,9 @@ enum sort_key {
     SORT_PADDING,
     SORT_DEEP,
     SORT_SAVINGS,
-    SORT_KEY_COUNT,
+    SORT_KEY_COUNT, // of those that a type has by itself
+    SORT_INSTANCES = SORT_KEY_COUNT,
+    SORT_BYTES,
 };
 
 struct ranked {

@@ -12,10 +12,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import census
 import scaling
 import speed
 
-PARTS = {"speed": speed, "scaling": scaling}
+PARTS = {"speed": speed, "scaling": scaling, "census": census}
 
 
 class Bench:

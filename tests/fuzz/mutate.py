@@ -97,11 +97,14 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--file", type=Path, action="append", help="in place of the usual files")
+    parser.add_argument("--way", action="append", help="the arguments to put before the file")
     options = parser.parse_args()
     program = options.layoutdump.resolve()
-    originals = [(path.name, path.read_bytes())
-                 for path in [*seeds.build_objects(options.folder / "sound"),
-                              *sorted((seeds.FIXTURES / "formats").glob("*.json"))]]
+    options.folder.mkdir(exist_ok=True)
+    paths = options.file or [*seeds.build_objects(options.folder / "sound"),
+                             *sorted((seeds.FIXTURES / "formats").glob("*.json"))]
+    originals = [(path.name, path.read_bytes()) for path in paths]
     os.chdir(options.folder)
 
     def try_one(number):
@@ -109,7 +112,7 @@ def main():
         name, data = rng.choice(originals)
         path = Path(f"{number}-{name}")
         path.write_bytes(mutate(data, rng))
-        way = rng.choice(WAYS)
+        way = rng.choice(options.way or WAYS)
         run, fault = judge(program, *way.split(), path)
         if fault:
             print(f"layoutdump {way} {path.resolve()}: {fault}", flush=True)

@@ -1,0 +1,195 @@
+#include "census/target.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "process/core.h"
+#include "process/live.h"
+
+static struct error *open_image(const char *path, const char *name, struct image **image)
+{
+    AUTO(file_release) struct file *file = NULL;
+
+    TRY(file_open(path, &file), "%s", name);
+    TRY(image_open(file, file->bytes, name, image), "%s", name);
+    return NULL;
+}
+
+static void add_build(struct census_target *target, const struct module *module,
+                      struct image *image)
+{
+    program_add_image(target->program, image, module->is_program ? IMAGE_NAMED : IMAGE_IN_PROCESS,
+                      false);
+    VECTOR_PUSH(&target->biases, module->range.start - image->load_address);
+}
+
+static struct error *refuse_other_build(const char *path, const struct census_target *target)
+{
+    return error_with_cure(
+        error_new(ERROR_INPUT, "%s is from another build than the one in %s", path, target->name),
+        "find the file as it was then; a library is also looked for beside PROGRAM and in "
+        "--debug-dir");
+}
+
+static struct error *add_program(struct census_target *target, const struct census_source *source,
+                                 const struct module *module)
+{
+    AUTO(free)
+    char *path = source->process ? live_path_of(source->process, &target->memory, module->first)
+                                 : xstrdup(source->program_path);
+    AUTO(image_close) struct image *image = NULL;
+
+    PASS(open_image(path, source->process ? module->first->path : path, &image));
+    if (image->format != &elf_format || !image->segments.size)
+        return error_new(ERROR_INPUT, "%s: is not a linked ELF program", image->name);
+
+    enum likeness likeness =
+        source->process ? LIKENESS_SAME : module_compare(&target->memory, module, image);
+    if (likeness == LIKENESS_UNKNOWN)
+        return error_with_cure(
+            error_new(ERROR_INPUT,
+                      "%s lacks the program's first page, so %s cannot be shown to have made it",
+                      target->name, path),
+            "dump it again with bit 4 set in /proc/PID/coredump_filter, as it is by default");
+    if (likeness != LIKENESS_SAME)
+        return refuse_other_build(path, target);
+    add_build(target, module, TAKE(image));
+    return NULL;
+}
+
+static void list_places(const struct census_target *target, const struct census_source *source,
+                        const struct module *module, struct arena *arena, string_list *places)
+{
+    const char *path = module->first->path;
+    AUTO(free)
+    char *first = source->process ? live_path_of(source->process, &target->memory, module->first)
+                                  : path_dirname(source->program_path);
+
+    VECTOR_PUSH(places, arena_strdup(arena, source->process ? first : path));
+    if (source->process)
+        return;
+    VECTOR_PUSH(places, arena_printf(arena, "%s/%s", first, path_basename(path)));
+    VECTOR_EACH (directory, &target->program->options.locate.debug_directories) {
+        VECTOR_PUSH(places, arena_printf(arena, "%s%s", *directory, path));
+        VECTOR_PUSH(places, arena_printf(arena, "%s/%s", *directory, path_basename(path)));
+    }
+}
+
+// Without a library its classes would be missing from the count, so that is an error.
+static struct error *add_library(struct census_target *target, const struct census_source *source,
+                                 const struct module *module)
+{
+    SCOPED(arena_free) struct arena arena = {0};
+    AUTO(free) string_list places = {0};
+    const char *path = module->first->path;
+    const char *other_build = NULL;
+
+    list_places(target, source, module, &arena, &places);
+    VECTOR_EACH (place, &places) {
+        AUTO(image_close) struct image *image = NULL;
+
+        if (!file_exists(*place) || !succeeded(open_image(*place, path, &image)))
+            continue;
+        if (module_compare(&target->memory, module, image) != LIKENESS_OTHER) {
+            add_build(target, module, TAKE(image));
+            return NULL;
+        }
+        other_build = *place;
+    }
+    if (other_build)
+        return refuse_other_build(other_build, target);
+    if (module_compare(&target->memory, module, NULL) == LIKENESS_NO_ELF ||
+        !strstr(path_basename(path), ".so"))
+        return NULL;
+    return error_with_cure(
+        error_new(ERROR_INPUT, "%s cannot be opened, so its classes are not counted", path),
+        source->process ? "it has been replaced since it was loaded; only root can open the old one"
+                        : "put it beside PROGRAM, or in a --debug-dir");
+}
+
+static uint64_t hash_modules(const module_list *modules)
+{
+    uint64_t hash = 0;
+
+    VECTOR_EACH (module, modules)
+        hash = hash_mix(hash_mix_string(hash, module->first->path), module->range.start);
+    return hash;
+}
+
+static void supply_constants(struct census_target *target, const module_list *modules)
+{
+    VECTOR_EACH (module, modules)
+        VECTOR_EACH (build, &target->program->builds)
+            if (target->biases.items[(*build)->id - 1] ==
+                module->range.start - (*build)->binary->load_address)
+                module_supply(&target->memory, module, (*build)->binary);
+}
+
+static void note_allocators(struct census_target *target)
+{
+    VECTOR_EACH (build, &target->program->builds) {
+        const struct symbols *symbols = build_symbols(*build);
+        // The C++ library's own operator new comes with its support for exceptions.
+        bool is_runtime = symbols_find(symbols, "__cxa_throw") ||
+                          symbols_find(symbols, "_ZSt17__throw_bad_allocv");
+
+        if ((*build)->is_extra)
+            continue;
+        target->replaces_malloc |= target->has_shared_glibc && symbols_find(symbols, "malloc");
+        target->replaces_new |= !is_runtime && symbols_find(symbols, "_Znwm");
+    }
+}
+
+struct error *census_target_open(struct census_target *target, const struct census_source *source,
+                                 const struct program_options *options)
+{
+    AUTO(free) module_list modules = {0};
+    struct program *program = program_new(options);
+
+    *target = (struct census_target){.program = program, .name = source->core_path};
+    if (source->process)
+        target->name = arena_printf(&program->arena, "process %d", source->process);
+    TRY(source->process ? live_list_files(source->process, &target->memory)
+                        : core_open(source->core_path, &target->memory),
+        "%s", target->name);
+    modules_list(&target->memory, &modules);
+    target->modules_hash = hash_modules(&modules);
+    PASS(add_program(target, source, modules.items));
+    ARRAY_EACH (module, modules.items + 1, modules.count - 1) {
+        const char *name = path_basename(module->first->path);
+        struct error *error =
+            module_is_of_libc(module) ? NULL : add_library(target, source, module);
+
+        target->has_shared_glibc |= starts_with(name, "libc.so.6") || starts_with(name, "libc-2.");
+        if (error)
+            problems_add(&program->problems, error);
+    }
+    program_add_inputs(program, source->extra_inputs->items, source->extra_inputs->count, true);
+    while (target->biases.count < program->builds.count)
+        VECTOR_PUSH(&target->biases, UNKNOWN);
+    program_read_everything(program);
+    supply_constants(target, &modules);
+    note_allocators(target);
+    return NULL;
+}
+
+struct error *census_target_refresh(struct census_target *target, pid_t process, bool *is_stale)
+{
+    AUTO(free) module_list modules = {0};
+
+    memory_free(&target->memory);
+    TRY(live_copy(process, target->program->options.reader.threads, &target->memory), "%s",
+        target->name);
+    modules_list(&target->memory, &modules);
+    *is_stale = hash_modules(&modules) != target->modules_hash;
+    supply_constants(target, &modules);
+    return NULL;
+}
+
+void census_target_close(struct census_target *target)
+{
+    if (target->program)
+        program_free(target->program);
+    memory_free(&target->memory);
+    VECTOR_FREE(&target->biases);
+    *target = (struct census_target){0};
+}

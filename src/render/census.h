@@ -1,0 +1,25 @@
+// A census as text, JSON or HTML. Instances can be millions, so the output is flushed on the way.
+#pragma once
+
+#include "base/series.h"
+#include "census/census.h"
+#include "render/output.h"
+#include "render/page.h"
+#include "snapshot/json_writer.h"
+
+struct census_view {
+    struct census *census;
+    const struct history *history; // NULL for a single count
+    struct output *output;
+    size_t top; // how many classes and series to show
+};
+
+void draw_census(struct page *page, const struct census_view *view);
+void write_census_json(const struct census_view *view);
+void write_census_html(const struct census_view *view);
+
+// "seconds" and "series", in the object that is open.
+void write_history(struct json *json, const struct history *history, size_t most);
+
+// "age >= 18: broken by 2 of 4000 instances of Customer"
+char *describe_assertion(const struct assertion *assertion);

@@ -1,0 +1,9 @@
+// An object's members, on one line or as JSON.
+#pragma once
+
+#include "snapshot/json_writer.h"
+#include "values/value.h"
+
+// {age=17, name="Ann", tags=[1, 2, ...]}
+void text_add_value(struct text *text, const struct value *value);
+void write_value(struct json *json, const char *key, const struct value *value);

@@ -1,0 +1,58 @@
+# Starts programs to take a census of. See fixtures/census/tally.h.
+
+# build_app [FLAG...] < SOURCE: the source follows tally.h and the usual headers.
+build_app() {
+    {
+        printf '#include <%s>\n' deque forward_list list map memory optional set string thread \
+            unordered_map variant vector cstring malloc.h
+        echo '#include "tally.h"'
+        echo '#define COUNTED(name) static constexpr auto label = #name;'
+        cat
+    } >app.cpp
+    ${compiler:-g++} -g -w -std=c++17 -pthread -I "$FIXTURES/census" app.cpp -o app "$@"
+}
+
+# start [COMMAND...]: sets $pid, and leaves the program's own counts in the file `tally`.
+start() {
+    stop
+    (($# > 0)) || set -- ./app
+    "$@" >tally 3>&- &
+    pid=$!
+    until grep -q ready tally; do
+        kill -0 "$pid" || fail 'the program ended'
+        sleep 0.02
+    done
+}
+
+stop() {
+    if [[ -n ${pid:-} ]]; then
+        kill -KILL "$pid" 2>/dev/null || true
+        wait "$pid" 2>/dev/null || true
+    fi
+    pid=
+}
+
+teardown() { stop; }
+
+dump_core() {
+    gdb -q -nx -batch -iex 'set auto-solib-add off' --readnever -p "$pid" -ex 'gcore core' >gdb.log 2>&1 ||
+        fail "$(cat gdb.log)"
+}
+
+# counts_match ARGUMENT...: every class that counts itself has exactly its own count.
+counts_match() {
+    expect_exit 0 census --format json --no-system --exclude 'Tally' --exclude 'Slot' --exclude '*lambda*' "$@"
+    diff -u <(grep -v ready tally | sort) <(query '.classes[] | "\(.name) \(.instances)"' | sort)
+}
+
+# expect_tally [ARGUMENT...]: by pid and by core.
+expect_tally() {
+    counts_match --pid "$pid" "$@"
+    dump_core
+    counts_match --core core app "$@"
+}
+
+# of CLASS KEY: from the JSON in $output.
+of() { query "(.classes + .only_candidates)[] | select(.name == \"$1\") | .$2"; }
+
+state_of() { awk '$1 == "State:" { print $2 }' /proc/"$1"/task/*/status | sort -u | tr -d '\n'; }
