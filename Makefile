@@ -35,21 +35,30 @@ SONAME := liblayoutdump.so.0
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1:%=src/%/*.c)))
 CLI_OBJECTS := $(call objects,cli)
 API_OBJECTS := $(call objects,library)
-CORE_OBJECTS := $(filter-out $(CLI_OBJECTS) $(API_OBJECTS),$(call objects,*))
+RUNTIME_OBJECTS := $(call objects,runtime)
+CORE_OBJECTS := $(filter-out $(CLI_OBJECTS) $(API_OBJECTS) $(RUNTIME_OBJECTS),$(call objects,*))
 PROGRAM := $(BUILD)/layoutdump
 LIBRARY := $(BUILD)/$(SONAME)
+RUNTIME := $(BUILD)/liblayoutdump-runtime.so
 
 .PHONY: all setup demo install uninstall dist deb clean have-packages
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM) $(LIBRARY)
+all: $(PROGRAM) $(LIBRARY) $(RUNTIME)
 
 $(PROGRAM): $(CLI_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) $(ALL_LIBS)
 
-$(LIBRARY): $(API_OBJECTS) $(CORE_OBJECTS) src/library/exports.map
+$(LIBRARY): $(API_OBJECTS) $(filter-out $(call objects,process values census trace render),$(CORE_OBJECTS)) \
+		src/library/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,src/library/exports.map $(ALL_LIBS)
 	ln -sf $(SONAME) $(BUILD)/liblayoutdump.so
+
+# It runs inside other programs, so it must bring no sanitizer or instrumentation along.
+$(RUNTIME) $(RUNTIME_OBJECTS): ALL_CFLAGS := $(filter-out -fsanitize% -finstrument% --coverage -pg,$(ALL_CFLAGS)) \
+	-fvisibility=hidden -fno-omit-frame-pointer
+$(RUNTIME): $(RUNTIME_OBJECTS)
+	$(CC) $(ALL_CFLAGS) $(filter-out -fsanitize% --coverage,$(LDFLAGS)) -shared -Wl,-z,now -o $@ $^ -ldl
 
 $(BUILD)/%.o: %.c | have-packages
 	@mkdir -p $(@D)
@@ -86,7 +95,9 @@ clean:
 INSTALLED = \
 	755:$(PROGRAM):BINDIR:layoutdump \
 	644:$(LIBRARY):LIBDIR:$(SONAME) \
+	644:$(RUNTIME):BINDIR:../lib/layoutdump/$(notdir $(RUNTIME)) \
 	644:include/layoutdump.h:INCLUDEDIR:layoutdump.h \
+	644:include/layoutdump_counters.h:INCLUDEDIR:layoutdump_counters.h \
 	644:docs/layoutdump.1:MANDIR:man1/layoutdump.1 \
 	644:src/cli/completion.bash:DATADIR:bash-completion/completions/layoutdump \
 	644:src/cli/completion.zsh:DATADIR:zsh/site-functions/_layoutdump \
@@ -108,8 +119,8 @@ install: all
 uninstall:
 	rm -f $(foreach file,$(INSTALLED),$(call destination,$(file))) \
 		'$(DESTDIR)$(LIBDIR)/liblayoutdump.so' '$(DESTDIR)$(LIBDIR)/pkgconfig/layoutdump.pc'
-	for folder in doc/layoutdump/docs doc/layoutdump; do \
-		rmdir '$(DESTDIR)$(DATADIR)'/$$folder 2>/dev/null || true; done
+	rmdir '$(DESTDIR)$(DATADIR)'/doc/layoutdump/docs '$(DESTDIR)$(DATADIR)'/doc/layoutdump \
+		'$(DESTDIR)$(BINDIR)'/../lib/layoutdump 2>/dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)

@@ -21,7 +21,7 @@ test-sanitized: | have-packages
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
 
 test-threads: | have-packages
-	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test TESTS=tests/large.bats
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test TESTS='tests/large.bats tests/census.bats'
 
 $(LIBDWARF_2)/include/libdwarf.h:
 	micromamba create --quiet --yes --prefix $(LIBDWARF_2) --channel conda-forge 'libdwarf-dev>=2'

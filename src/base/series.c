@@ -4,14 +4,11 @@
 
 #include <string.h>
 
-void history_add_moment(struct history *history, double seconds, bool carries_over)
+void history_add_moment(struct history *history, double seconds)
 {
     VECTOR_PUSH(&history->seconds, seconds);
-    VECTOR_EACH (series, &history->series) {
-        int64_t value = carries_over ? *VECTOR_LAST(&(*series)->values) : 0;
-
-        VECTOR_PUSH(&(*series)->values, value);
-    }
+    VECTOR_EACH (series, &history->series)
+        VECTOR_PUSH(&(*series)->values, 0);
 }
 
 int64_t *history_value(struct history *history, const char *name)

@@ -19,8 +19,8 @@ struct history {
     struct arena arena;
 };
 
-// Starts a moment, at which every series is 0, or, if `carries_over`, what it last was.
-void history_add_moment(struct history *history, double seconds, bool carries_over);
+// Starts a moment, at which every series is 0.
+void history_add_moment(struct history *history, double seconds);
 
 // Its value at the latest moment, to change. A new series was 0 until now.
 int64_t *history_value(struct history *history, const char *name);

@@ -10,7 +10,7 @@
 
 static void add_sample(struct history *history, const struct census *census, uint64_t nanoseconds)
 {
-    history_add_moment(history, (double)nanoseconds / (double)NANOSECONDS_PER_SECOND, false);
+    history_add_moment(history, (double)nanoseconds / (double)NANOSECONDS_PER_SECOND);
     VECTOR_EACH (row, &census->rows)
         *history_value(history, row->name) += (int64_t)row->instances;
 }

@@ -6,6 +6,8 @@ _layoutdump_options() {
     case $1 in
     locate) echo "$common" ;;
     diff) echo "$common $select" ;;
+    trace) echo '--output --every --debug-file --debug-dir --help' ;;
+    replay) echo "$common --type --all --match --exclude --function --class --depth --objects --counters --every" ;;
     census)
         echo "$common ${select/--first/} --pid --core --instances --assert --every --count" \
             --sort --top --config
@@ -25,13 +27,14 @@ _layoutdump_formats() {
     case $1 in
     check) echo text json sarif github junit ;;
     census) echo text json html ;;
+    replay) echo text json html chrome ;;
     locate | diff) echo text json ;;
     *) echo text json html asserts ;;
     esac
 }
 
 _layoutdump() {
-    local commands='check diff locate census'
+    local commands='check diff locate census trace replay'
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
     local command='' words='' word kind=()
 
@@ -51,7 +54,7 @@ _layoutdump() {
     --color) words='auto always never' ;;
     --debug-dir) kind=(-d) ;;
     -t | --type | --match | --exclude | --at | --top | --cacheline | -j | --jobs | --max-*) ;;
-    --pid | --assert | --every | --count) ;;
+    --pid | --assert | --every | --count | --function | --class | --depth) ;;
     *)
         if [[ $current == -* ]]; then
             words=$(_layoutdump_options "$command")

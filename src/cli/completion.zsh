@@ -8,6 +8,8 @@ verbs=(
     'diff:compare two builds or snapshots'
     'locate:show the search for debug info'
     'census:count the live objects of a process'
+    'trace:record the calls of a program'
+    'replay:report on a recording'
 )
 specs=(
     '(-o --output)'{-o+,--output=}'[write to a file]:file:_files'
@@ -34,6 +36,17 @@ local -a names=(${verbs%%:*}) before=(${words[2,CURRENT-1]})
 case ${${before:*names}[1]} in
 locate) ;;
 diff) specs+=($selecting) ;;
+trace) specs+=('--every=[time between samples of the counters]:time:') ;;
+replay)
+    formats+=' html chrome'
+    specs+=(
+        '*--function=[only these functions]:glob:'
+        '*'{-t+,--type=,--class=}'[only this class]:class:'
+        '--depth=[only so many levels of calls]:count:'
+        '--objects[objects constructed, destructed and leaked]'
+        '--counters[counters and live objects over time]'
+        '--every=[time between rows of counters]:time:')
+    ;;
 census)
     formats+=' html'
     specs+=(${selecting:#--first*}

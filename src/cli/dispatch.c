@@ -31,7 +31,8 @@ static void run_command(struct run *run)
     static void (*const commands[COMMAND_COUNT])(struct run *) = {
         [COMMAND_SHOW] = command_show,     [COMMAND_LOCATE] = command_locate,
         [COMMAND_CHECK] = command_check,   [COMMAND_DIFF] = command_diff,
-        [COMMAND_CENSUS] = command_census,
+        [COMMAND_CENSUS] = command_census, [COMMAND_TRACE] = command_trace,
+        [COMMAND_REPLAY] = command_replay,
     };
 
     if (run->options.wants_help)
@@ -46,9 +47,12 @@ int run_command_line(struct run *run, int count, char **arguments)
 {
     if (run_check(run, options_parse(count, arguments, &run->options)) &&
         run_check(run, refuse_to_overwrite_input(&run->options)) &&
-        run_check(run, output_open(run->options.output_path, &run->output)))
+        run_check(
+            run, // A trace is written by the program itself.
+            output_open(run->options.command == COMMAND_TRACE ? NULL : run->options.output_path,
+                        &run->output)))
         run_command(run);
     output_close(&run->output);
     options_free(&run->options);
-    return (int)run->code;
+    return run->code ? (int)run->code : run->program_code;
 }

@@ -7,6 +7,8 @@ static const char *const sections[] = {
     "       layoutdump locate FILE                      show the search for debug info\n"
     "       layoutdump census --pid PID                 count the live objects of a process\n"
     "       layoutdump census --core CORE PROGRAM       ... or of a core file\n"
+    "       layoutdump trace -o TRACE -- PROGRAM ARG... record the calls of a program\n"
+    "       layoutdump replay TRACE                     report on a recording\n"
     "\n"
     "Draws struct and class layouts from DWARF, as MSVC's /d1reportSingleClassLayout does.\n"
     "FILE is an object, archive, library or program built with -g, a directory of them,\n"
@@ -62,6 +64,15 @@ static const char *const sections[] = {
     "  --instances          list each instance of the -t classes, with its members\n"
     "  --assert EXPR        must hold for each of them, as in 'age >= 18'\n"
     "  --every TIME         sample the counts, as in --every 1s --count 60\n",
+
+    "Trace and replay (build the program with -g -finstrument-functions):\n"
+    "  --every TIME         how often counters are sampled; the default is 10ms\n"
+    "  --function GLOB      only these functions, and what they call\n"
+    "  --class NAME         only this class, as -t\n"
+    "  --depth N            only N levels of calls\n"
+    "  --objects            objects constructed, destructed and leaked, and their calls\n"
+    "  --counters           counters and live objects over time\n"
+    "  --format FORMAT      text, json, html (charts) or chrome (for Perfetto)\n",
 
     "Finding debug info:\n"
     "  --debug-file FILE    the debug file of a stripped binary\n"

@@ -20,10 +20,13 @@ enum {
     FOR_LOCATE = 1 << COMMAND_LOCATE,
     FOR_CHECK = 1 << COMMAND_CHECK,
     FOR_CENSUS = 1 << COMMAND_CENSUS,
+    FOR_TRACE = 1 << COMMAND_TRACE,
+    FOR_REPLAY = 1 << COMMAND_REPLAY,
     FOR_RANKERS = FOR_SHOW | FOR_CENSUS,
     FOR_FILES = FOR_SHOW | FOR_CHECK | 1 << COMMAND_DIFF,
     FOR_READERS = FOR_FILES | FOR_CENSUS,
-    FOR_ALL = FOR_READERS | FOR_LOCATE,
+    FOR_NAMERS = FOR_READERS | FOR_REPLAY,
+    FOR_ALL = FOR_NAMERS | FOR_LOCATE | FOR_TRACE,
 };
 
 struct option_spec {
@@ -37,18 +40,22 @@ struct option_spec {
 };
 
 static const char *const command_names[COMMAND_COUNT] = {"layoutdump", "locate", "check", "diff",
-                                                         "census"};
-static const char *const format_names[] = {"text",  "json",   "html",  "asserts",
-                                           "sarif", "github", "junit", NULL};
+                                                         "census",     "trace",  "replay"};
+static const char *const format_names[] = {"text",   "json",  "html",   "asserts", "sarif",
+                                           "github", "junit", "chrome", NULL};
 static const char *const sort_key_names[] = {"name",    "size",      "padding", "deep",
                                              "savings", "instances", "bytes",   NULL};
 static const char *const color_names[] = {"auto", "always", "never", NULL};
 
 // Which commands each format serves.
-static const unsigned format_commands[] = {
-    [FORMAT_TEXT] = FOR_ALL,     [FORMAT_JSON] = FOR_ALL,    [FORMAT_HTML] = FOR_RANKERS,
-    [FORMAT_ASSERTS] = FOR_SHOW, [FORMAT_SARIF] = FOR_CHECK, [FORMAT_GITHUB] = FOR_CHECK,
-    [FORMAT_JUNIT] = FOR_CHECK};
+static const unsigned format_commands[] = {[FORMAT_TEXT] = FOR_ALL,
+                                           [FORMAT_JSON] = FOR_ALL & ~FOR_TRACE,
+                                           [FORMAT_HTML] = FOR_RANKERS | FOR_REPLAY,
+                                           [FORMAT_ASSERTS] = FOR_SHOW,
+                                           [FORMAT_SARIF] = FOR_CHECK,
+                                           [FORMAT_GITHUB] = FOR_CHECK,
+                                           [FORMAT_JUNIT] = FOR_CHECK,
+                                           [FORMAT_CHROME] = FOR_REPLAY};
 
 // clang-format off
 #define FLAG(field) VALUE_FLAG, offsetof(struct options, field), 0, 0, NULL
@@ -59,11 +66,11 @@ static const unsigned format_commands[] = {
 #define DURATION(field) VALUE_DURATION, offsetof(struct options, field), 0, 0, NULL
 
 static const struct option_spec specs[] = {
-    {"type",       't', FOR_READERS, LIST(query.types)},
-    {"all",        'a', FOR_READERS, FLAG(query.wants_all)},
-    {"match",      0,   FOR_READERS, LIST(query.substrings)},
+    {"type",       't', FOR_NAMERS,  LIST(query.types)},
+    {"all",        'a', FOR_NAMERS,  FLAG(query.wants_all)},
+    {"match",      0,   FOR_NAMERS,  LIST(query.substrings)},
     {"source",     0,   FOR_READERS, LIST(query.sources)},
-    {"exclude",    0,   FOR_READERS, LIST(query.excludes)},
+    {"exclude",    0,   FOR_NAMERS,  LIST(query.excludes)},
     {"no-system",  0,   FOR_READERS, FLAG(query.skips_system)},
     {"first",      0,   FOR_FILES,   FLAG(query.stops_at_first)},
 
@@ -96,8 +103,14 @@ static const struct option_spec specs[] = {
     {"core",       0,   FOR_CENSUS,  STRING(core_path)},
     {"instances",  0,   FOR_CENSUS,  FLAG(lists_instances)},
     {"assert",     0,   FOR_CENSUS,  LIST(assertions)},
-    {"every",      0,   FOR_CENSUS,  DURATION(interval)},
+    {"every",      0,   FOR_CENSUS | FOR_TRACE | FOR_REPLAY, DURATION(interval)},
     {"count",      0,   FOR_CENSUS,  NUMBER(sample_count, 1, UINT32_MAX)},
+
+    {"objects",    0,   FOR_REPLAY,  FLAG(shows_objects)},
+    {"counters",   0,   FOR_REPLAY,  FLAG(shows_counters)},
+    {"function",   0,   FOR_REPLAY,  LIST(functions)},
+    {"class",      0,   FOR_REPLAY,  LIST(query.types)},
+    {"depth",      0,   FOR_REPLAY,  NUMBER(depth, 1, UINT32_MAX)},
 
     {"debug-file", 0,   FOR_ALL,     LIST(locate.debug_files)},
     {"debug-dir",  0,   FOR_ALL,     LIST(locate.debug_directories)},
@@ -120,6 +133,7 @@ void options_free(struct options *options)
     VECTOR_FREE(&options->inputs);
     VECTOR_FREE(&options->extra_inputs);
     VECTOR_FREE(&options->assertions);
+    VECTOR_FREE(&options->functions);
     VECTOR_FREE(&options->locate.debug_files);
     VECTOR_FREE(&options->locate.debug_directories);
     query_free(&options->query);
@@ -315,6 +329,14 @@ static struct error *check_combination(const struct parser *parser)
                                    sort_key_names[options->sort_key], command));
     if (options->command == COMMAND_CENSUS)
         return check_census(options);
+    if (options->command == COMMAND_TRACE && (!options->output_path || !options->inputs.count))
+        return error_new(ERROR_INPUT, "usage: layoutdump trace -o TRACE -- PROGRAM ARG...");
+    if (options->command == COMMAND_REPLAY && !options->inputs.count)
+        return error_new(ERROR_INPUT, "usage: layoutdump replay TRACE");
+    if ((options->functions.count || options->depth) && options->format != FORMAT_CHROME &&
+        (options->shows_objects || options->shows_counters || options->format == FORMAT_HTML))
+        return error_new(ERROR_INPUT,
+                         "--function and --depth filter calls, not objects or counters");
     if (options->has_offset && (options->shows_summary || options->format > FORMAT_JSON))
         return with_help(error_new(
             ERROR_INPUT, "--at goes only with --format text or json, and not with --summary"));
@@ -358,6 +380,8 @@ struct error *options_parse(int count, char **arguments, struct options *options
             PASS(parse_letters(&parser, word + 1));
         else
             add_operand(options, strings_equal(word, "-") ? "/dev/stdin" : word);
+        if (options->command == COMMAND_TRACE && options->inputs.count) // the rest is the program's
+            break;
     }
     while (parser.next < parser.end)
         VECTOR_PUSH(&options->inputs, *parser.next++);

@@ -12,6 +12,8 @@ enum command {
     COMMAND_CHECK,
     COMMAND_DIFF,
     COMMAND_CENSUS,
+    COMMAND_TRACE,
+    COMMAND_REPLAY,
     COMMAND_COUNT,
 };
 
@@ -23,6 +25,7 @@ enum format {
     FORMAT_SARIF,
     FORMAT_GITHUB,
     FORMAT_JUNIT,
+    FORMAT_CHROME,
 };
 
 enum color {
@@ -61,6 +64,10 @@ struct options {
     uint64_t interval;     // in nanoseconds; 0 if not given
     uint64_t sample_count; // or UNKNOWN
     bool lists_instances;
+
+    string_list functions;
+    uint64_t depth; // or 0
+    bool shows_objects, shows_counters;
 
     bool wants_help, wants_version;
 };

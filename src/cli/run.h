@@ -16,6 +16,7 @@ struct run {
     struct options options;
     struct output output;
     enum exit_code code;
+    int program_code; // of a traced program
 };
 
 // Of the codes that apply, 2 wins over 3, and 3 over 1.
@@ -49,4 +50,6 @@ void command_locate(struct run *run);
 void command_check(struct run *run);
 void command_diff(struct run *run);
 void command_census(struct run *run);
+void command_trace(struct run *run);
+void command_replay(struct run *run);
 void command_help(struct run *run);

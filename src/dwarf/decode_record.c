@@ -15,7 +15,8 @@ struct parts {
     VECTOR(struct method) implicit_methods;
     VECTOR(struct variant) variants;
     struct member discriminant;
-    struct die die; // the one being read
+    struct die die;              // the one being read
+    bool is_passed_by_reference; // clang's sign that copying or destroying it takes code
 };
 
 static void parts_free(struct parts *parts)
@@ -199,6 +200,12 @@ static bool cannot_be_defaulted(struct node function)
     return false;
 }
 
+static bool has_body(const struct die *function)
+{
+    return !(function->flags & DIE_DELETED) &&
+           die_number(function, NUMBER_DEFAULTED, DW_DEFAULTED_no) != DW_DEFAULTED_in_class;
+}
+
 static bool note_constructor(struct decoder *decoder, struct node node, struct parts *parts)
 {
     const char *name = node_entry(node)->name;
@@ -211,9 +218,7 @@ static bool note_constructor(struct decoder *decoder, struct node node, struct p
         return true;
     if (!node_read(decoder, node, &parts->die))
         return false;
-    parts->record.has_user_constructor =
-        !(parts->die.flags & DIE_DELETED) &&
-        die_number(&parts->die, NUMBER_DEFAULTED, DW_DEFAULTED_no) != DW_DEFAULTED_in_class;
+    parts->record.has_user_constructor = has_body(&parts->die);
     return true;
 }
 
@@ -230,6 +235,13 @@ static bool add_function(struct decoder *decoder, struct node node, struct parts
         if (!decode_method(decoder, node, parts, &method))
             return false;
         VECTOR_PUSH(&parts->implicit_methods, method);
+    }
+    if (entry_may_construct(entry) && entry->name && entry->name[0] == '~') {
+        if (!node_read(decoder, node, &parts->die))
+            return false;
+        parts->record.has_user_destructor =
+            (parts->record.toolchain->marks_defaulted || parts->is_passed_by_reference) &&
+            has_body(&parts->die);
     }
     return !entry_may_construct(entry) || note_constructor(decoder, node, parts);
 }
@@ -348,6 +360,8 @@ static bool read_heading(struct decoder *decoder, struct node node, const struct
                       tag_is_record(outline_entry(node.outline, entry->parent)->tag),
         .toolchain = mention->toolchain,
     };
+    parts->is_passed_by_reference =
+        die_number(&parts->die, NUMBER_CALLING_CONVENTION, 0) == DW_CC_pass_by_reference;
     set_position(decoder, node, parts);
     return note_if_hidden(decoder, node, parts) &&
            note_default_arguments(decoder, node, mention->name);

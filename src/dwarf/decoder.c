@@ -78,14 +78,15 @@ static const struct handle *handle_for(struct decoder *decoder, const struct uni
         return NULL;
 
     struct handle *found = handles[position];
+    found->reads_frames = decoder->options.outline.wants_only_frames;
     for (; position > 0; position--)
         handles[position] = handles[position - 1];
     return handles[0] = found;
 }
 
-static bool read_at(struct decoder *decoder, const struct outline *outline, uint64_t offset,
-                    struct die *die)
+bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offset, struct die *die)
 {
+    const struct outline *outline = neighbour.outline;
     const struct handle *handle = handle_for(decoder, outline->root.unit);
 
     return handle && check(decoder, die_read_at(handle, &outline->root, offset, die));
@@ -93,7 +94,7 @@ static bool read_at(struct decoder *decoder, const struct outline *outline, uint
 
 bool node_read(struct decoder *decoder, struct node node, struct die *die)
 {
-    return read_at(decoder, node.outline, node_entry(node)->offset, die);
+    return node_read_at(decoder, node, node_entry(node)->offset, die);
 }
 
 bool node_visit_children(struct decoder *decoder, struct node node,
@@ -183,7 +184,7 @@ static __attribute__((noinline)) const struct type *decode_other(struct decoder 
 {
     struct die die = {0};
 
-    if (offset && !read_at(decoder, unit.outline, offset, &die))
+    if (offset && !node_read_at(decoder, unit, offset, &die))
         return NULL;
     return decode_unlisted(decoder, unit, offset ? &die : NULL);
 }

@@ -34,5 +34,19 @@ struct error *decoder_decode_variable(struct decoder *decoder, struct outline *o
                                       uint32_t index, uint32_t build, struct variable *result)
     MUST_CHECK;
 
+enum {
+    FRAME_ADDRESS = 1000, // in place of a register: the stack pointer before the call
+};
+
+// `this` lies at `offset` from a register, for as long as the function runs.
+struct this_slot {
+    uint64_t function, size; // the function is 0 if there is no such slot
+    int64_t offset;
+    unsigned base_register;
+};
+
+struct error *decoder_decode_this_slot(struct decoder *decoder, struct outline *outline,
+                                       uint32_t index, struct this_slot *result) MUST_CHECK;
+
 void decoder_finish_outline(struct decoder *decoder);
 void decoder_finish_sources(struct decoder *decoder);

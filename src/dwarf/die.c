@@ -22,6 +22,7 @@ static enum number_name number_of(unsigned attribute)
         [DW_AT_bit_offset] = 1 + NUMBER_BIT_OFFSET,
         [DW_AT_bit_size] = 1 + NUMBER_BIT_SIZE,
         [DW_AT_byte_size] = 1 + NUMBER_BYTE_SIZE,
+        [DW_AT_calling_convention] = 1 + NUMBER_CALLING_CONVENTION,
         [DW_AT_const_value] = 1 + NUMBER_CONSTANT,
         [DW_AT_count] = 1 + NUMBER_COUNT,
         [DW_AT_data_bit_offset] = 1 + NUMBER_DATA_BIT_OFFSET,
@@ -166,6 +167,41 @@ static int read_number(struct attribute *attribute, enum number_name name, struc
     return DW_DLV_OK;
 }
 
+static int read_code_start(struct attribute *attribute, uint64_t *address)
+{
+    Dwarf_Unsigned value = 0;
+    int status =
+        attribute->form == DW_FORM_addr
+            ? dwarf_formaddr(attribute->handle_on_value, &value, &attribute->failure)
+            : dwarf_get_debug_addr_index(attribute->handle_on_value, &value, &attribute->failure);
+
+    *address =
+        attribute->form == DW_FORM_addr ? value : unit_address_by_index(attribute->root, value);
+    return status;
+}
+
+static int read_frame_attribute(struct attribute *attribute, struct die *die)
+{
+    Dwarf_Off offset = 0;
+    int status = DW_DLV_OK;
+
+    if (attribute->name == DW_AT_low_pc)
+        return read_code_start(attribute, &die->code_start);
+    if (attribute->name == DW_AT_frame_base && attribute->class == CLASS_BLOCK)
+        return read_block(attribute, &die->frame_base);
+    if (attribute->name == DW_AT_high_pc && attribute->class == CLASS_CONSTANT)
+        return read_constant(attribute, &die->code_size);
+    if (attribute->name == DW_AT_high_pc) { // before DWARF 4, an address
+        status = read_code_start(attribute, &die->code_size);
+        die->code_size -= die->code_start;
+    } else if (attribute->name == DW_AT_object_pointer &&
+               attribute->class == CLASS_UNIT_REFERENCE) {
+        status = dwarf_global_formref(attribute->handle_on_value, &offset, &attribute->failure);
+        die->object_pointer = offset;
+    }
+    return status;
+}
+
 static int read_attribute(struct attribute *attribute, struct die *die)
 {
     switch (attribute->name) {
@@ -185,6 +221,11 @@ static int read_attribute(struct attribute *attribute, struct die *die)
     case DW_AT_signature:
     case DW_AT_import:
         return read_reference(attribute, &die->origin);
+    case DW_AT_low_pc:
+    case DW_AT_high_pc:
+    case DW_AT_frame_base:
+    case DW_AT_object_pointer:
+        return attribute->handle->reads_frames ? read_frame_attribute(attribute, die) : DW_DLV_OK;
     default:
         break;
     }

@@ -23,6 +23,7 @@ enum number_name {
     NUMBER_BIT_OFFSET,
     NUMBER_BIT_SIZE,
     NUMBER_BYTE_SIZE,
+    NUMBER_CALLING_CONVENTION,
     NUMBER_CONSTANT,
     NUMBER_COUNT,
     NUMBER_DATA_BIT_OFFSET,
@@ -45,6 +46,11 @@ struct die {
     const char *second_name; // a linkage name, or the template that a parameter stands for
     struct form_value type, origin;
     struct bytes location; // where it is an expression
+
+    // Of a function that has code.
+    struct bytes frame_base;
+    uint64_t code_start, code_size;
+    uint64_t object_pointer; // the offset of `this` in the unit
 
     uint32_t present;  // a bit for each number whose attribute is there
     uint32_t constant; // ... and is a constant, so that `numbers` holds it

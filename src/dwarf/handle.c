@@ -153,7 +153,7 @@ struct error *handle_open(const struct unit *unit, struct handle **result)
     AUTO(handle_close) struct handle *handle = xmalloc(sizeof *handle);
     Dwarf_Error failure = NULL;
 
-    *handle = (struct handle){unit, NULL, unit->section == DEBUG_INFO, offer_unit(unit)};
+    *handle = (struct handle){unit, NULL, unit->section == DEBUG_INFO, false, offer_unit(unit)};
     dwarf_set_de_alloc_flag(0); // everything is released by hand, so libdwarf need not keep a list
     int status = dwarf_object_init_b(&handle->access->interface, NULL, NULL, DW_GROUPNUMBER_ANY,
                                      &handle->debug, &failure);

@@ -16,6 +16,7 @@ struct handle {
     const struct unit *unit;
     Dwarf_Debug debug;
     Dwarf_Bool is_info;
+    bool reads_frames;
     struct handle_access *access;
 };
 

@@ -57,6 +57,9 @@ static inline enum language node_language(struct node node)
 void *decoder_fail(struct decoder *decoder, struct error *error);
 
 bool node_read(struct decoder *decoder, struct node node, struct die *die);
+
+// For a DIE that outlines leave out, by its offset in the unit of `neighbour`.
+bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offset, struct die *die);
 bool node_visit_children(struct decoder *decoder, struct node node,
                          void (*visit)(void *context, const struct die *die), void *context);
 struct node node_origin(struct decoder *decoder, struct node node);

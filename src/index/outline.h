@@ -43,7 +43,8 @@ struct entry {
 struct outline_options {
     bool compares_across_files; // so that no offset may stand for a string in a fingerprint
     bool wants_implicit_methods;
-    bool wants_values; // what reading a process needs: variables and enumerators
+    bool wants_only_frames; // no types, but where member functions keep `this`
+    bool wants_values;      // what reading a process needs: variables and enumerators
 };
 
 struct outline {

@@ -154,6 +154,7 @@ struct record {
     uint32_t base_count, member_count, virtual_method_count, implicit_method_count, variant_count;
 
     bool has_user_constructor; // or destructor: one that certainly has a body
+    bool has_user_destructor;  // the same, of a destructor alone
     bool is_variant;           // of an enum, and so no type by itself
     bool is_hidden;            // in a function, or not public in its class
     const struct toolchain *toolchain;

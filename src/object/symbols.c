@@ -65,7 +65,7 @@ const struct symbol *symbols_find(const struct symbols *symbols, const char *nam
     return map_get(&symbols->by_name, hash_string(name));
 }
 
-const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address, size_t *count)
+size_t symbols_count_before(const struct symbols *symbols, uint64_t address)
 {
     const symbol_list *list = &symbols->by_address;
     size_t low = 0;
@@ -78,6 +78,14 @@ const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address,
         else
             high = middle;
     }
+    return low;
+}
+
+const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address, size_t *count)
+{
+    const symbol_list *list = &symbols->by_address;
+    size_t low = symbols_count_before(symbols, address);
+
     for (*count = 0; low + *count < list->count && list->items[low + *count].address == address;)
         ++*count;
     return *count ? &list->items[low] : NULL;

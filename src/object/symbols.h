@@ -20,6 +20,9 @@ void symbols_free(struct symbols *symbols);
 
 const struct symbol *symbols_find(const struct symbols *symbols, const char *name);
 
+// How many of `by_address` lie below an address.
+size_t symbols_count_before(const struct symbols *symbols, uint64_t address);
+
 // The symbols at exactly `address`, which are neighbours in `by_address`.
 const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address, size_t *count);
 

@@ -39,6 +39,7 @@ void candidates_free(struct candidates *candidates)
 {
     VECTOR_FREE(&candidates->types);
     VECTOR_FREE(&candidates->variables);
+    VECTOR_FREE(&candidates->functions);
     VECTOR_FREE(&candidates->imports);
 }
 
@@ -117,11 +118,16 @@ static void consider_typedef(struct candidates *candidates, struct outline *outl
 void candidates_find(struct candidates *candidates, struct outline *outline,
                      const struct keywords *wanted)
 {
-    candidates->types.count = candidates->variables.count = candidates->imports.count = 0;
+    candidates->types.count = candidates->variables.count = candidates->functions.count =
+        candidates->imports.count = 0;
     for (uint32_t index = 1; index < outline->entries.count; index++) {
         unsigned tag = outline_entry(outline, index)->tag;
 
-        if (tag_is_record(tag))
+        if (outline->options.wants_only_frames) {
+            if (tag == DW_TAG_subprogram && outline->toolchain.language == LANGUAGE_CXX &&
+                !(outline_entry(outline, index)->flags & ENTRY_DECLARATION))
+                VECTOR_PUSH(&candidates->functions, index);
+        } else if (tag_is_record(tag))
             consider_record(candidates, outline, index, wanted);
         else if (tag_is_typedef(tag))
             consider_typedef(candidates, outline, index, wanted);

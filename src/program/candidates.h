@@ -49,6 +49,7 @@ struct candidate {
 struct candidates {
     VECTOR(struct candidate) types;
     VECTOR(uint32_t) variables; // those with a fixed address, if values are wanted
+    VECTOR(uint32_t) functions; // C++ definitions, if frames are wanted
     VECTOR(uint32_t) imports;   // the entries that import another unit
 };
 

@@ -147,6 +147,7 @@ void catalog_free(struct catalog *catalog)
     VECTOR_FREE(&catalog->definitions);
     VECTOR_FREE(&catalog->aliases);
     VECTOR_FREE(&catalog->variables);
+    VECTOR_FREE(&catalog->this_slots);
     VECTOR_FREE(&catalog->declared_names);
     VECTOR_FREE(&catalog->named_typedefs);
     map_free(&catalog->by_record);
@@ -206,9 +207,9 @@ void catalog_add_alias(struct catalog *catalog, const struct type *type, struct 
 
 struct catalog_mark catalog_mark(const struct catalog *catalog)
 {
-    return (struct catalog_mark){catalog->definitions.count, catalog->aliases.count,
-                                 catalog->variables.count, catalog->declared_names.count,
-                                 catalog->named_typedefs.count};
+    return (struct catalog_mark){catalog->definitions.count,    catalog->aliases.count,
+                                 catalog->variables.count,      catalog->this_slots.count,
+                                 catalog->declared_names.count, catalog->named_typedefs.count};
 }
 
 void catalog_go_back(struct catalog *catalog, struct catalog_mark mark)
@@ -216,6 +217,7 @@ void catalog_go_back(struct catalog *catalog, struct catalog_mark mark)
     catalog->definitions.count = mark.definitions;
     catalog->aliases.count = mark.aliases;
     catalog->variables.count = mark.variables;
+    catalog->this_slots.count = mark.this_slots;
     catalog->declared_names.count = mark.declared_names;
     catalog->named_typedefs.count = mark.named_typedefs;
     map_free(&catalog->by_record);

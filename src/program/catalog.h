@@ -30,7 +30,8 @@ struct catalog {
     struct shapes shapes;
     VECTOR(struct definition *) definitions; // in the order met
     VECTOR(struct alias) aliases;
-    VECTOR(struct variable) variables; // only if values are wanted
+    VECTOR(struct variable) variables;   // only if values are wanted
+    VECTOR(struct this_slot) this_slots; // ... or frames
 
     // Met while reading by name: records that are only declared, and typedefs of any type.
     string_list declared_names;
@@ -57,7 +58,7 @@ void catalog_note_sighting(struct catalog *catalog, struct definition *definitio
 
 // To drop what came from a file that turns out to be unsound.
 struct catalog_mark {
-    size_t definitions, aliases, variables, declared_names, named_typedefs;
+    size_t definitions, aliases, variables, this_slots, declared_names, named_typedefs;
 };
 
 struct catalog_mark catalog_mark(const struct catalog *catalog);

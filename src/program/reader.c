@@ -177,6 +177,17 @@ static void take_variables(struct pass *pass, struct survey *survey)
     }
 }
 
+// A function that cannot be decoded is traced like one that has no slot.
+static void take_functions(struct reader *reader, struct survey *survey)
+{
+    struct this_slot slot;
+
+    VECTOR_EACH (index, &survey->candidates.functions)
+        if (succeeded(decoder_decode_this_slot(reader->decoder, &survey->outline, *index, &slot)) &&
+            slot.function)
+            VECTOR_PUSH(&reader->catalog->this_slots, slot);
+}
+
 // The dwz file also holds other programs' types, so only the units that are imported count.
 static void queue_imports(struct pass *pass, const struct survey *survey)
 {
@@ -219,6 +230,7 @@ static bool take_survey(struct pass *pass, struct survey *survey)
     queue_imports(pass, survey);
     bool has_news = take_candidates(pass, survey);
     take_variables(pass, survey);
+    take_functions(reader, survey);
     decoder_finish_outline(reader->decoder);
 
     pass->bytes_done += unit->bytes.size;

@@ -15,8 +15,9 @@ from pathlib import Path
 import census
 import scaling
 import speed
+import tracing
 
-PARTS = {"speed": speed, "scaling": scaling, "census": census}
+PARTS = {"speed": speed, "scaling": scaling, "census": census, "trace": tracing}
 
 
 class Bench:
@@ -36,7 +37,7 @@ def describe_machine(bench):
     print(f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}")
     sys.stdout.flush()
     subprocess.run([bench.layoutdump, "--version"], check=True)
-    subprocess.run(["dpkg-query", "-W", "pahole", "gdb", "python3-drgn"], check=False)
+    subprocess.run(["dpkg-query", "-W", "pahole", "gdb", "python3-drgn", "uftrace"], check=False)
 
 
 def main():

@@ -22,6 +22,9 @@ expect_working() {
     eval "cc '$FIXTURES/example.c' -o example $(PKG_CONFIG_PATH=$1/lib/pkgconfig \
         pkg-config "${@:2}" --cflags --libs layoutdump)"
     same "$(./example t.o s)" 's: a gap of 3 at 1'
+    gcc -g -finstrument-functions "$FIXTURES/trace/calls.c" -o calls
+    "$1/bin/layoutdump" trace -o run.trace -- ./calls
+    contains "$("$1/bin/layoutdump" replay run.trace)" ',-< f2(./calls) from f1+'
     contains "$(MANPATH=$1/share/man man layoutdump)" 'SYNOPSIS'
 }
 

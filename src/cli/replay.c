@@ -1,0 +1,181 @@
+// `layoutdump replay TRACE`
+#include "cli/run.h"
+
+#include "render/calls.h"
+#include "render/census.h"
+#include "render/objects.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+struct replay {
+    struct run *run;
+    struct trace trace;
+    struct names names;
+    struct object_tracker tracker;
+    struct history history;
+};
+
+static void print_calls(struct replay *replay)
+{
+    const struct options *options = &replay->run->options;
+    struct output *output = &replay->run->output;
+    struct call_writer writer = {.output = output,
+                                 .json = {.out = &output->text},
+                                 .names_threads = replay->trace.threads.count > 1};
+    struct call_filter filter = {&options->query, &options->functions, options->depth};
+    bool is_chrome = options->format == FORMAT_CHROME;
+
+    if (options->format != FORMAT_TEXT) {
+        json_begin_object(&writer.json, NULL);
+        json_begin_list(&writer.json, is_chrome ? "traceEvents" : "threads");
+    }
+    uint64_t shown = replay_tree(&replay->trace, &replay->names, &filter,
+                                 is_chrome                        ? write_call_chrome
+                                 : options->format == FORMAT_JSON ? write_call_json
+                                                                  : draw_call,
+                                 &writer);
+    if (is_chrome)
+        write_counters_chrome(&writer, &replay->history,
+                              replay->trace.processes.count ? replay->trace.processes.items[0]->pid
+                                                            : 0);
+    else if (options->format == FORMAT_JSON)
+        finish_calls_json(&writer);
+    if (options->format != FORMAT_TEXT) {
+        json_end_list(&writer.json);
+        json_end_object(&writer.json);
+        text_add(&output->text, "\n");
+    }
+    if (!shown && !replay->history.series.count)
+        run_check(replay->run, error_new(ERROR_NOTHING, "%s: no call matches", replay->trace.path));
+}
+
+static void print_objects(struct replay *replay)
+{
+    const struct options *options = &replay->run->options;
+    struct page page = run_page(replay->run);
+    struct json json = {.out = page.out};
+
+    if (options->format == FORMAT_HTML) {
+        write_trace_html(page.out, replay->trace.path, &replay->tracker, &replay->history);
+    } else if (options->format == FORMAT_JSON) {
+        json_begin_object(&json, NULL);
+        if (options->shows_objects)
+            write_objects_json(&json, &replay->tracker);
+        if (options->shows_counters)
+            write_history(&json, &replay->history, SIZE_MAX);
+        json_unsigned(&json, "lost", replay->trace.header->lost);
+        json_end_object(&json);
+        text_add(page.out, "\n");
+    } else {
+        if (options->shows_counters)
+            draw_counters(&page, &replay->history);
+        if (options->shows_objects)
+            draw_objects(&page, &replay->tracker);
+    }
+}
+
+static void explain_objects(struct replay *replay)
+{
+    const char *without_this = NULL;
+    const char *without_destructor = NULL;
+    bool has_class = false;
+
+    VECTOR_EACH (each, &replay->tracker.classes.all) {
+        const struct traced_class *class = *each;
+
+        has_class |= class->is_listed;
+        if (class->is_listed && class->lacks_this && !without_this)
+            without_this = class->name;
+        if (class->is_listed && !class->shows_destruction && !without_destructor)
+            without_destructor = class->name;
+    }
+    if (without_this)
+        print_note(
+            "for '%s' there are only totals, and no single objects: 'this' is on the stack only in "
+            "code that is not optimized or inlined; build it for x86-64 with -g -O0",
+            without_this);
+    if (without_destructor)
+        print_note("'%s' has no destructor that is traced, so how many are alive is unknown",
+                   without_destructor);
+    if (!has_class)
+        run_check(replay->run,
+                  error_new(ERROR_NOTHING, "%s: no function of %s class was called",
+                            replay->trace.path,
+                            query_takes_all(&replay->run->options.query) ? "a" : "such a"));
+}
+
+static void explain_trace(struct replay *replay)
+{
+    const struct trace *trace = &replay->trace;
+    int status = trace->header->wait_status;
+
+    if (trace->is_truncated)
+        print_note("warning: %s is truncated, at %" PRIu64 " of %" PRIu64
+                   " bytes; it was read up to the cut",
+                   trace->path, trace->size, (uint64_t)trace->header->end);
+    if (trace->header->state != RUN_HAS_ENDED)
+        print_note("warning: %s is unfinished: the run goes on, or its recorder was killed",
+                   trace->path);
+    else if (WIFSIGNALED(status))
+        print_note("the program was ended by signal %d (%s)", WTERMSIG(status),
+                   strsignal(WTERMSIG(status)));
+    if (trace->header->lost)
+        print_note("warning: %" PRIu64 " records were lost, to a full disk or in signal handlers",
+                   (uint64_t)trace->header->lost);
+    if (trace->is_damaged)
+        run_check(replay->run,
+                  error_new(ERROR_INPUT,
+                            "%s: is damaged, and the parts that make no sense were skipped",
+                            trace->path));
+}
+
+static struct error *report(struct replay *replay)
+{
+    struct run *run = replay->run;
+    const struct options *options = &run->options;
+    struct program_options settings = run_program_options(run);
+    bool wants_history = options->shows_counters || options->format == FORMAT_HTML ||
+                         options->format == FORMAT_CHROME;
+
+    PASS(names_open(&replay->names, &replay->trace, &settings, options->inputs.items + 1,
+                    options->inputs.count - 1));
+    if (!replay->trace.threads.count && !(wants_history && replay->trace.header->counter_count))
+        return replay->trace.is_truncated
+                   ? error_new(ERROR_NOTHING, "has no call before the cut")
+                   : error_with_cure(error_new(ERROR_NOTHING, "holds no calls"),
+                                     "build the program with -g -finstrument-functions");
+    if (wants_history || options->shows_objects) {
+        object_tracker_init(&replay->tracker, &replay->names, &options->query);
+        replay_objects(&replay->trace, &replay->tracker, options->interval,
+                       wants_history ? &replay->history : NULL);
+    }
+    if (options->format == FORMAT_CHROME || (!wants_history && !options->shows_objects))
+        print_calls(replay);
+    else
+        print_objects(replay);
+    run_check(run, output_commit(&run->output));
+    if (options->shows_objects)
+        explain_objects(replay);
+    return NULL;
+}
+
+void command_replay(struct run *run)
+{
+    const char *path = run->options.inputs.items[0];
+    struct replay replay = {.run = run};
+    struct error *error = trace_open(path, &replay.trace);
+    bool is_open = !error;
+
+    error = is_open ? report(&replay) : error;
+    if (error)
+        run_check(run, error_within(error, "%s", path));
+    if (is_open) {
+        run_drain(run, replay.names.program);
+        explain_trace(&replay);
+    }
+    history_free(&replay.history);
+    object_tracker_free(&replay.tracker);
+    names_free(&replay.names);
+    trace_close(&replay.trace);
+}

@@ -1,0 +1,15 @@
+// What a trace says of classes, leaked objects and counters.
+#pragma once
+
+#include "render/page.h"
+#include "snapshot/json_writer.h"
+#include "trace/replay.h"
+
+void draw_objects(struct page *page, const struct object_tracker *tracker);
+void draw_counters(struct page *page, const struct history *history);
+
+// "classes", "leaks" and "late_calls", in the object that is open.
+void write_objects_json(struct json *json, const struct object_tracker *tracker);
+
+void write_trace_html(struct text *out, const char *path, const struct object_tracker *tracker,
+                      const struct history *history);
