@@ -21,7 +21,7 @@ tree() {
         join("") | gsub("\\( "; "(") | ltrimstr(" ")'
 }
 
-objects() { expect_exit 0 replay run.trace --objects --format json "$@"; }
+objects() { expect_exit 0 replay run.trace --objects --format json; }
 totals() { query '[.classes[] | "\(.name) \(.constructed) \(.destructed) \(.live)"] | sort | join(", ")'; }
 
 @test "the tree names static functions and their callers" {
@@ -175,7 +175,7 @@ END
             contains "$(cat errors)" "ended by signal $signal"
         done
     done
-    build <<<'int main(int count, char **) { return count; }'
+    build -fsanitize=address <<<'int main(int count, char **) { return count; }'
     expect_exit 4 trace -o run.trace ./a -x --help 3
 }
 

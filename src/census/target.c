@@ -5,15 +5,6 @@
 #include "process/core.h"
 #include "process/live.h"
 
-static struct error *open_image(const char *path, const char *name, struct image **image)
-{
-    AUTO(file_release) struct file *file = NULL;
-
-    TRY(file_open(path, &file), "%s", name);
-    TRY(image_open(file, file->bytes, name, image), "%s", name);
-    return NULL;
-}
-
 static void add_build(struct census_target *target, const struct module *module,
                       struct image *image)
 {
@@ -37,8 +28,9 @@ static struct error *add_program(struct census_target *target, const struct cens
     char *path = source->process ? live_path_of(source->process, &target->memory, module->first)
                                  : xstrdup(source->program_path);
     AUTO(image_close) struct image *image = NULL;
+    const char *name = source->process ? module->first->path : path;
 
-    PASS(open_image(path, source->process ? module->first->path : path, &image));
+    TRY(image_open_path(path, name, &image), "%s", name);
     if (image->format != &elf_format || !image->segments.size)
         return error_new(ERROR_INPUT, "%s: is not a linked ELF program", image->name);
 
@@ -87,7 +79,7 @@ static struct error *add_library(struct census_target *target, const struct cens
     VECTOR_EACH (place, &places) {
         AUTO(image_close) struct image *image = NULL;
 
-        if (!file_exists(*place) || !succeeded(open_image(*place, path, &image)))
+        if (!file_exists(*place) || !succeeded(image_open_path(*place, path, &image)))
             continue;
         if (module_compare(&target->memory, module, image) != LIKENESS_OTHER) {
             add_build(target, module, TAKE(image));

@@ -148,9 +148,10 @@ static bool guard_holds(const struct counter *counter, const struct part *part, 
 static void visit_array(struct counter *counter, struct content content, uint64_t address,
                         uint64_t count, bool is_counted)
 {
-    const struct area *area = count <= UINT64_MAX / content.size
-                                  ? counter_area(counter, address, count * content.size)
-                                  : NULL;
+    uint64_t size;
+    const struct area *area = __builtin_mul_overflow(count, content.size, &size)
+                                  ? NULL
+                                  : counter_area(counter, address, size);
     struct class *class = content.class;
 
     if (!area || (!content.pointers && class->size > content.size))

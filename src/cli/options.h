@@ -35,12 +35,12 @@ enum color {
 };
 
 struct options {
-    enum command command;
     string_list inputs;
     string_list extra_inputs; // --types-from
     struct query query;
     struct locate_options locate;
 
+    enum command command;
     enum format format;
     const char *output_path;
     uint64_t threads;
@@ -50,8 +50,8 @@ struct options {
     bool is_hex, is_long, expands, reorders, shows_summary, shows_conflicts;
     bool has_offset, has_sort_key;
     uint64_t offset;
-    enum sort_key sort_key;
     uint64_t top, cache_line; // 0 if not given
+    enum sort_key sort_key;
     enum color color;
 
     struct limits limits;

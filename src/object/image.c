@@ -58,6 +58,14 @@ struct error *image_open(struct file *file, struct bytes bytes, const char *name
     return NULL;
 }
 
+struct error *image_open_path(const char *path, const char *name, struct image **result)
+{
+    AUTO(file_release) struct file *file = NULL;
+
+    PASS(file_open(path, &file));
+    return image_open(file, file->bytes, name, result);
+}
+
 void image_close(struct image *image)
 {
     if (image->format->close)

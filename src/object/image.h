@@ -91,6 +91,8 @@ bool image_recognize(struct bytes bytes);
 // `bytes` lies in `file`. Errors do not repeat the name.
 struct error *image_open(struct file *file, struct bytes bytes, const char *name,
                          struct image **result) MUST_CHECK;
+// For a file that is one image. Errors do not repeat the name.
+struct error *image_open_path(const char *path, const char *name, struct image **result) MUST_CHECK;
 void image_close(struct image *image);
 DEFINE_AUTO(struct image, image_close)
 

@@ -47,17 +47,14 @@ static int open_in_proc(pid_t process, const char *name)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-static struct error *read_in_proc(pid_t process, const char *name, struct file **file)
+// NULL if it cannot be read or is empty, as it is once the process has exited.
+static struct file *read_in_proc(pid_t process, const char *name)
 {
     AUTO(free) char *path = xasprintf("/proc/%d/%s", process, name);
-    int descriptor = open_in_proc(process, name);
+    AUTO(file_release) struct file *file = NULL;
 
-    if (descriptor < 0)
-        return explain_no_access(process, errno);
-    close(descriptor);
-    return succeeded(file_open(path, file)) && (*file)->bytes.size
-               ? NULL
-               : explain_no_access(process, ESRCH);
+    error_free(file_open(path, &file));
+    return file && file->bytes.size ? TAKE(file) : NULL;
 }
 
 // "start-end rw-p offset device inode   path"
@@ -85,12 +82,12 @@ static void add_region(struct copier *copier, char *line)
 
 static struct error *read_maps(struct copier *copier)
 {
-    AUTO(file_release) struct file *maps = NULL;
-    AUTO(file_release) struct file *vector = NULL;
+    AUTO(file_release) struct file *maps = read_in_proc(copier->process, "maps");
+    AUTO(file_release) struct file *vector = read_in_proc(copier->process, "auxv");
     char *rest = NULL;
 
-    PASS(read_in_proc(copier->process, "auxv", &vector));
-    PASS(read_in_proc(copier->process, "maps", &maps));
+    if (!maps || !vector)
+        return explain_no_access(copier->process, EACCES);
     memory_read_auxv(copier->memory, vector->bytes);
 
     AUTO(free) char *text = xstrndup((const char *)maps->bytes.data, maps->bytes.size);

@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 struct runtime runtime;
@@ -66,14 +65,6 @@ bool runtime_open(void)
     return true;
 }
 
-uint64_t runtime_now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec - runtime.header->start;
-}
-
 // The space is reserved first, since a full disk or a size limit would otherwise raise a signal.
 static bool reserve(int descriptor, uint64_t offset, uint64_t size)
 {
@@ -99,10 +90,13 @@ struct block_header *block_new(enum block_kind kind, uint64_t size, uint64_t *of
         atomic_compare_exchange_strong(&runtime.header->end, &(uint64_t){*offset + size}, *offset);
     if (!block)
         return NULL;
+#ifdef MADV_POPULATE_WRITE
+    (void)madvise(block, size, MADV_POPULATE_WRITE); // one call in place of a fault for each page
+#endif
 
     *block = (struct block_header){.kind = kind,
                                    .size = size,
-                                   .time = runtime_now(),
+                                   .time = trace_time(runtime.header),
                                    .process = runtime.process,
                                    .pid = (uint32_t)getpid(),
                                    .tid = (uint32_t)syscall(SYS_gettid),

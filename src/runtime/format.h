@@ -12,10 +12,10 @@
 
 enum {
     TRACE_VERSION = 1,
-    TRACE_HEADER_SIZE = 64 << 10,
+    TRACE_HEADER_SIZE = 16 << 10,
     BLOCK_ALIGN = 4096,
     BLOCK_MAGIC = 0x4b42444c, // "LDBK"
-    MOST_COUNTERS = 256,
+    MOST_COUNTERS = 120,
     MOST_REQUESTS = 64,
     LONGEST_BUILD_ID = 64,
 };
@@ -45,11 +45,14 @@ struct trace_header {
     _Atomic uint32_t process_count, thread_count, counter_count;
     _Atomic uint32_t has_calls;
     _Atomic uint64_t requests[MOST_REQUESTS]; // the offsets of module blocks that wait for `frames`
-    uint8_t reserved[432];
+    uint64_t start_ticks;
+    uint64_t
+        tick_length; // in units of 2^-32 nanoseconds, and below 2^32; 0 where ticks are not used
+    uint8_t reserved[416];
     struct counter_slot counters[MOST_COUNTERS];
 };
 
-_Static_assert(sizeof(struct trace_header) == 1024 + 128 * MOST_COUNTERS, "the format is fixed");
+_Static_assert(sizeof(struct trace_header) == TRACE_HEADER_SIZE, "the format is fixed");
 
 enum block_kind {
     BLOCK_CALLS = 1,

@@ -177,7 +177,8 @@ static inline void put(uint64_t head, uint64_t second, uint64_t third, unsigned 
 
 static inline void finish(enum record_type type, uintptr_t stack, uint64_t function, uint64_t third)
 {
-    uint64_t now = runtime_now();
+    uint64_t time = trace_time(runtime.header);
+    uint64_t now = time > thread.time ? time : thread.time;
     uint64_t exceptions = thread.exceptions ? *thread.exceptions : 0;
 
     if (now - thread.time > UINT32_MAX) {

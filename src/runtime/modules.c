@@ -104,9 +104,15 @@ static void record_module(const struct dl_phdr_info *info, struct loaded_module 
     block_unmap(&block->header);
 }
 
+struct listing {
+    uintptr_t wanted; // only the module at this address is written down
+    uint32_t number;
+};
+
 // The lock is taken inside the loader's, in the order that a traced callback would take them.
-static int note_module(struct dl_phdr_info *info, size_t size, void *listing)
+static int note_module(struct dl_phdr_info *info, size_t size, void *context)
 {
+    const struct listing *listing = context;
     uintptr_t start = UINTPTR_MAX;
     uintptr_t end = 0;
 
@@ -120,25 +126,26 @@ static int note_module(struct dl_phdr_info *info, size_t size, void *listing)
 
     lock();
     struct loaded_module *module = find_known(start);
-    if (!module && module_count < MOST_MODULES && start < end) {
+    if (!module && module_count < MOST_MODULES && listing->wanted >= start &&
+        listing->wanted < end) {
         module = &modules[module_count];
         *module = (struct loaded_module){.start = start, .end = end, .bias = info->dlpi_addr};
         record_module(info, module);
         module->is_loaded = true;
         module_count++;
     }
-    if (module && module->seen_in < *(uint32_t *)listing)
-        module->seen_in = *(uint32_t *)listing;
+    if (module && module->seen_in < listing->number)
+        module->seen_in = listing->number;
     atomic_flag_clear(&is_locked);
     return 0;
 }
 
-static uint32_t list_modules(void)
+static uint32_t list_modules(uintptr_t wanted)
 {
-    uint32_t listing = ++listings;
+    struct listing listing = {wanted, ++listings};
 
     dl_iterate_phdr(note_module, &listing);
-    return listing;
+    return listing.number;
 }
 
 static bool await_recorder(void)
@@ -173,7 +180,7 @@ const struct loaded_module *module_at(uintptr_t address, bool is_instrumented)
     struct loaded_module *module = find_known(address);
 
     if (!module) {
-        list_modules();
+        list_modules(address);
         module = find_known(address);
     }
     if (module && is_instrumented && !module->has_asked) {
@@ -203,7 +210,7 @@ EXPORTED int dlclose(void *handle)
     int result = next(handle);
     int saved = errno;
     uint32_t count = module_count;
-    uint32_t listing = runtime.header && count ? list_modules() : 0;
+    uint32_t listing = runtime.header && count ? list_modules(0) : 0;
 
     for (uint32_t i = 0; i < count; i++)
         if (modules[i].is_loaded && modules[i].seen_in < listing) {

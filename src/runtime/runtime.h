@@ -2,7 +2,7 @@
 // moment, so it uses libc alone, allocates nothing from the heap, and keeps no descriptor open.
 #pragma once
 
-#include "runtime/format.h"
+#include "runtime/clock.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,7 +20,6 @@ extern struct runtime runtime;
 
 // blocks.c
 bool runtime_open(void);
-uint64_t runtime_now(void);
 
 // Claims and maps a block of at least `size` bytes; NULL if the disk is full.
 struct block_header *block_new(enum block_kind kind, uint64_t size, uint64_t *offset);
@@ -39,7 +38,7 @@ struct loaded_module {
 // Changes whenever a module that was known may have gone.
 extern _Atomic uint32_t module_generation;
 
-// Records any module that is new. With `is_instrumented`, also fetches its frames. NULL for code
-// that belongs to none.
+// Writes the module down if it is new. With `is_instrumented`, also fetches its frames. NULL for
+// code that belongs to none.
 const struct loaded_module *module_at(uintptr_t address, bool is_instrumented);
 void modules_forget(void);

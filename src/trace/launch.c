@@ -46,6 +46,11 @@ struct error *launch_traced(const char *const *command, const char *trace_path,
     char *preload =
         xasprintf("%s%s%s", others ? others : "", others && *others ? ":" : "", runtime);
     setenv("LD_PRELOAD", preload, true);
+    // A program with AddressSanitizer would refuse to start behind a preloaded library.
+    AUTO(free)
+    char *sanitizer = xasprintf("verify_asan_link_order=0:%s",
+                                getenv("ASAN_OPTIONS") ? getenv("ASAN_OPTIONS") : "");
+    setenv("ASAN_OPTIONS", sanitizer, true);
     setenv(TRACE_PATH_VARIABLE, trace_path, true);
 
     sigemptyset(&ignored_by_us);

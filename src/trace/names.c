@@ -22,13 +22,12 @@ struct module_file {
 static bool try_file(struct names *names, const struct module_block *module, const char *path,
                      bool *is_other)
 {
-    AUTO(file_release) struct file *file = NULL;
     AUTO(image_close) struct image *image = NULL;
 
-    if (!file_exists(path) || !succeeded(file_open(path, &file)))
+    if (!file_exists(path))
         return false;
     *is_other = true;
-    if (!succeeded(image_open(file, file->bytes, path, &image)) || !module_is_file(module, image))
+    if (!succeeded(image_open_path(path, path, &image)) || !module_is_file(module, image))
         return false;
 
     struct build *build = program_add_image(names->program, TAKE(image), IMAGE_IN_PROCESS, false);

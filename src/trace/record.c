@@ -1,8 +1,8 @@
 #include "trace/record.h"
 
-#include "base/clock.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "runtime/clock.h"
 #include "trace/frames.h"
 #include "trace/launch.h"
 
@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 enum {
     POLL_NANOSECONDS = 2000000,
@@ -35,10 +37,8 @@ static uint64_t write_block(struct recorder *recorder, enum block_kind kind,
     uint64_t whole = align_up(size, (uint64_t)sysconf(_SC_PAGESIZE));
     uint64_t offset = atomic_fetch_add(&recorder->header->end, whole);
 
-    *block = (struct block_header){.magic = BLOCK_MAGIC,
-                                   .kind = kind,
-                                   .size = whole,
-                                   .time = clock_now() - recorder->header->start};
+    *block = (struct block_header){
+        .magic = BLOCK_MAGIC, .kind = kind, .size = whole, .time = trace_time(recorder->header)};
     return posix_fallocate(recorder->descriptor, (off_t)offset, (off_t)whole) == 0 &&
                    pwrite(recorder->descriptor, block, size, (off_t)offset) == (ssize_t)size
                ? offset
@@ -96,7 +96,7 @@ static void write_sample(struct recorder *recorder, uint64_t time, uint64_t coun
 static void sample_counters(struct recorder *recorder)
 {
     const struct trace_header *header = recorder->header;
-    uint64_t time = clock_now() - header->start;
+    uint64_t time = trace_time(header);
 
     for (uint32_t i = 0; i < MIN(header->counter_count, MOST_COUNTERS); i++) {
         int64_t value = header->counters[i].value;
@@ -130,9 +130,46 @@ static void serve(struct recorder *recorder, pid_t child, const sigset_t *signal
         }
     }
     sample_counters(recorder);
-    header->duration = clock_now() - header->start;
+    header->duration = trace_time(header);
     header->wait_status = recorder->recording->wait_status;
     header->state = RUN_HAS_ENDED;
+}
+
+// A pair of readings that no interruption came between. Returns the ticks.
+static uint64_t read_both_clocks(uint64_t *nanoseconds)
+{
+    uint64_t best = 0;
+
+    for (uint64_t tries = 0, shortest = UINT64_MAX; tries < 5; tries++) {
+        uint64_t before = clock_now();
+        uint64_t ticks = read_ticks();
+        uint64_t length = clock_now() - before;
+
+        if (length < shortest) {
+            shortest = length;
+            best = ticks;
+            *nanoseconds = before + length / 2;
+        }
+    }
+    return best;
+}
+
+// Ticks serve only where the kernel itself trusts them to be steady, and equal on all processors.
+static void start_clock(struct trace_header *header)
+{
+    AUTO(file_release) struct file *source = NULL;
+    uint64_t earlier = 0;
+    uint64_t earlier_ticks = read_both_clocks(&earlier);
+    bool has_ticks = HAS_TICKS && succeeded(file_open(CLOCK_SOURCE, &source)) &&
+                     bytes_start_with(source->bytes, "tsc\n", 4);
+
+    if (has_ticks)
+        nanosleep(&(struct timespec){0, POLL_NANOSECONDS}, NULL);
+    header->start_ticks = read_both_clocks(&header->start);
+
+    double length =
+        (double)(header->start - earlier) / (double)(header->start_ticks - earlier_ticks + 1);
+    header->tick_length = has_ticks && length < 1 ? (uint64_t)(length * 0x1p32) : 0;
 }
 
 static struct error *create_file(struct recorder *recorder, const char *path)
@@ -153,8 +190,8 @@ static struct error *create_file(struct recorder *recorder, const char *path)
     recorder->header->version = TRACE_VERSION;
     recorder->header->recorder = (uint32_t)getpid();
     recorder->header->interval = recorder->recording->interval;
-    recorder->header->end = TRACE_HEADER_SIZE;
-    recorder->header->start = clock_now();
+    recorder->header->end = align_up(TRACE_HEADER_SIZE, (uint64_t)sysconf(_SC_PAGESIZE));
+    start_clock(recorder->header);
     return NULL;
 }
 

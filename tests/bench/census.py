@@ -40,9 +40,10 @@ def run(bench):
             subprocess.run(["gdb", "-nx", "-batch", "--readnever", "-p", str(process.pid), "-ex",
                             f"gcore {core}"], capture_output=True, check=True)
             # Each object holds one Point, so that count covers both classes.
-            by_core, by_pid = [Runner(source[0], [bench.layoutdump, "census", *source], " 10000000 ")
+            by_core, by_pid = [Runner("", [bench.layoutdump, "census", *source], " 10000000 ")
                                for source in (["--core", core, app], ["--pid", str(process.pid)])]
-            reading = Runner("dd", ["sh", "-c", 'dd if="$0" of=/dev/null bs=128K 2>&1', core], "bytes")
+            reading = Runner("", ["sh", "-c", 'dd if="$0" of=/dev/null bs=128K 2>&1', core],
+                             "bytes")
             race(by_core, reading, by_pid)
         finally:
             process.kill()

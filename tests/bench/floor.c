@@ -94,13 +94,11 @@ static void step_over_unit(void *context, size_t index)
 
 static struct error *step_over_file(const char *path, struct floor *floor)
 {
-    AUTO(file_release) struct file *file = NULL;
     AUTO(image_close) struct image *image = NULL;
     AUTO(source_close) struct source *source = NULL;
     unsigned threads = parallel_default_threads();
 
-    PASS(file_open(path, &file));
-    PASS(image_open(file, file->bytes, path, &image));
+    PASS(image_open_path(path, path, &image));
     PASS(source_open(image, FLAVOR_PLAIN, 0, threads, &source));
     source_find_all_units(source);
     PASS(TAKE(source->failure));

@@ -33,7 +33,8 @@ def run(bench):
                                              "--", app, str(calls)], "done")
 
     alone = Runner("The program alone", [app, str(CALLS)], "done")
-    peer = Runner("`uftrace record`", ["uftrace", "record", "--no-libcall", app, str(CALLS)], "done")
+    peer = Runner("`uftrace record --no-libcall`",
+                  ["uftrace", "record", "--no-libcall", app, str(CALLS)], "done")
     ours = recorder(CALLS)
     race(alone, peer, ours)
     table = Table("Ten million calls", "Cost", "Added to each call", "Times uftrace's (limit)")

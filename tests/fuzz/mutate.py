@@ -33,7 +33,7 @@ def regions(data):
     """The whole file, a trace's blocks, and for 64-bit ELF the sections and their table."""
     found = [(0, len(data)), (0, min(len(data), 512))]
     if data.startswith(b"LDTRACE"):
-        found += [(start, 1024) for start in range(1 << 16, len(data), 4096)]
+        found += [(start, 1024) for start in range(1 << 14, len(data), 4096)]
     if data[:6] == b"\x7fELF\x02\x01":
         table, count = struct.unpack_from("<Q12xH", data, 0x28)
         found.append((table, 64 * count))

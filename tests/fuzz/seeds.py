@@ -90,6 +90,9 @@ def main(root):
         "scanner": [debug_sections(path, root / "section") + bytes([way])
                     for path in objects if path.suffix == ".so" for way in range(11)],
         "names": [name.encode() for name in NAMES],
+        "expressions": [b"(1 + 0x2 * -3 % ~4) << 62 >= 5.5 / 'c' || !this && *this",
+                        b'"a" < "b\\n"',
+                        b"this->a.b[2] != Tier::gold and (this + 1) - this"],
         "snapshots": [path.read_bytes() for path in formats.glob("*.json")],
         "rules": [path.read_bytes() for path in formats.glob("*.ini")],
     }
