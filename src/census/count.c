@@ -134,8 +134,10 @@ static void count_new_array(struct counter *counter, const struct area *area, ui
          first - block <= MIN(block_room(area, block) - WORD, LARGEST_COOKIE);
          first += first - block) {
         struct class *class = class_of_hit(counter, area, first);
-        uint64_t count =
-            class && class->size != UNKNOWN ? array_cookie(area, block, first, class->size) : 0;
+        uint64_t count = class && class->shape &&
+                                 (first - block == WORD || (class->shape->align & (first - block)))
+                             ? array_cookie(area, block, first, class->size)
+                             : 0;
 
         if (count && !is_marked(counter->covered, word_number(area, first)) &&
             class_of_hit(counter, area, first + (count - 1) * class->size) == class) {
