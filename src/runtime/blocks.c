@@ -51,7 +51,7 @@ bool runtime_open(void)
 
     if (!path || strlen(path) >= sizeof trace_path)
         return false;
-    memcpy(trace_path, path, strlen(path));
+    memcpy(trace_path, path, strlen(path) + 1);
 
     int descriptor = open_trace();
     struct trace_header *header =

@@ -29,10 +29,10 @@ static _Thread_local struct thread thread __attribute__((tls_model("initial-exec
 static pthread_once_t is_set_up = PTHREAD_ONCE_INIT;
 static pthread_key_t at_thread_end;
 
-EXPORTED void __cyg_profile_func_enter(void *function,
-                                       void *site); // NOLINT(bugprone-reserved-identifier)
-EXPORTED void __cyg_profile_func_exit(void *function,
-                                      void *site); // NOLINT(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier): the compiler chose these names.
+EXPORTED void __cyg_profile_func_enter(void *function, void *site);
+EXPORTED void __cyg_profile_func_exit(void *function, void *site);
+// NOLINTEND(bugprone-reserved-identifier)
 EXPORTED int64_t *layoutdump_runtime_counter(const char *name);
 
 static void drop_block(void *unused)

@@ -176,11 +176,15 @@ static void attribute(struct object_tracker *tracker, struct call_stack *stack, 
     }
 
     struct structor *constructor = structor_of(&stack->calls.items[level - 1]);
-    struct early_call *last =
-        constructor->early_calls.count ? VECTOR_LAST(&constructor->early_calls) : NULL;
-    if (last && last->method == call.method && last->this == call.this && last->stack == call.stack)
-        last->count += call.count;
-    else if (constructor->early_calls.count < MOST_WAITING)
+    if (constructor->early_calls.count > 0) {
+        struct early_call *last = VECTOR_LAST(&constructor->early_calls);
+
+        if (last->method == call.method && last->this == call.this && last->stack == call.stack) {
+            last->count += call.count;
+            return;
+        }
+    }
+    if (constructor->early_calls.count < MOST_WAITING)
         VECTOR_PUSH(&constructor->early_calls, call);
 }
 

@@ -6,7 +6,7 @@
 
 #define SOURCE(node) (int)(node)->source.length, (node)->source.start
 
-static struct error *bind_node(struct expression **node, const struct binding *binding,
+static struct error *bind_node(struct expression **slot, const struct binding *binding,
                                const struct type *hint);
 
 static struct expression *wrap(const struct binding *binding, struct expression *inner,
@@ -211,8 +211,8 @@ static struct error *bind_operator(struct expression *node, const struct binding
     bool is_integral = operation == OPERATION_COMPLEMENT || operation >= OPERATION_REMAINDER;
 
     // Two pointers to char are compared as addresses, as in C.
-    node->compares_texts = is_comparison && is_text(binding, left) && is_text(binding, right) &&
-                           !(is_pointer(left) && is_pointer(right));
+    node->compares_texts = is_comparison && right && is_text(binding, left) &&
+                           is_text(binding, right) && !(is_pointer(left) && is_pointer(right));
     if (node->compares_texts)
         return NULL;
     PASS(need_number(binding, left, is_integral));
