@@ -82,12 +82,16 @@ static void add_chart(struct text *out, const struct history *history, const str
     text_printf(out, "<text x=\"%d\" y=\"117\" text-anchor=\"end\">%.4g s</text>", RIGHT,
                 start + length);
     text_add(out, "<polyline points=\"");
-    for (size_t i = 0; i < series->values.count; i++)
+    // A lone sample is given twice, since a line of no length shows as a dot.
+    for (size_t point = 0; point < MAX(series->values.count, 2); point++) {
+        size_t i = MIN(point, series->values.count - 1);
+
         text_printf(out, "%.1f,%.1f ",
                     LEFT + (length > 0 ? (history->seconds.items[i] - start) / length : 0) *
                                (RIGHT - LEFT),
                     BOTTOM - ((double)series->values.items[i] - (double)least) /
                                  ((double)most - (double)least) * (BOTTOM - TOP));
+    }
     text_add(out, "\"/></svg></figure>");
 }
 
