@@ -32,10 +32,10 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 VERSION := $(shell sed -n 's/.*define LAYOUTDUMP_VERSION "\(.*\)"/\1/p' include/layoutdump.h)
 SONAME := liblayoutdump.so.0
 
-objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1:%=src/%/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(shell find $(1:%=src/%) -name '*.c')))
 CLI_OBJECTS := $(call objects,cli)
 API_OBJECTS := $(call objects,library)
-RUNTIME_OBJECTS := $(call objects,runtime)
+RUNTIME_OBJECTS := $(call objects,live/runtime)
 CORE_OBJECTS := $(filter-out $(CLI_OBJECTS) $(API_OBJECTS) $(RUNTIME_OBJECTS),$(call objects,*))
 PROGRAM := $(BUILD)/layoutdump
 LIBRARY := $(BUILD)/$(SONAME)
@@ -49,7 +49,7 @@ all: $(PROGRAM) $(LIBRARY) $(RUNTIME)
 $(PROGRAM): $(CLI_OBJECTS) $(CORE_OBJECTS)
 	$(LINK) $(ALL_LIBS)
 
-$(LIBRARY): $(API_OBJECTS) $(filter-out $(call objects,process values census trace render),$(CORE_OBJECTS)) \
+$(LIBRARY): $(API_OBJECTS) $(filter-out $(call objects,live render),$(CORE_OBJECTS)) \
 		src/library/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,src/library/exports.map $(ALL_LIBS)
 	ln -sf $(SONAME) $(BUILD)/liblayoutdump.so
@@ -71,7 +71,7 @@ $(BUILD)/%.inc: src/render/%.html
 	@mkdir -p $(@D)
 	od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
--include $(wildcard $(BUILD)/*/*/*.d)
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)
 
 # With `make -j setup demo`, nothing may start until the packages are there.
 have-packages: $(filter setup,$(MAKECMDGOALS))

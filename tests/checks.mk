@@ -1,9 +1,9 @@
 # The targets that check the project. The Makefile includes this file.
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-PRODUCT_SOURCES := $(wildcard src/*/*.c)
+PRODUCT_SOURCES := $(sort $(shell find src -name '*.c'))
 TOOL_SOURCES := $(wildcard tests/*.c tests/*/*.c)
-FORMATTED := $(PRODUCT_SOURCES) $(TOOL_SOURCES) $(wildcard src/*/*.h include/*.h tests/*/*.h)
+FORMATTED := $(PRODUCT_SOURCES) $(TOOL_SOURCES) $(shell find src include tests -name '*.h')
 SCRIPTS := $(wildcard .ci/* .packaging/* src/*/*.bash \
 	$(foreach ending,sh bash bats,tests/*.$(ending) tests/*/*.$(ending)))
 FUZZERS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*.c))))

@@ -7,7 +7,7 @@
 
 enum {
     FIRST_BLOCK_SIZE = 1000, // malloc keeps blocks of this size at hand,
-    LARGEST_BLOCK_SIZE = 4 << 20,
+    MAX_BLOCK_SIZE = 4 << 20,
     ARENA_ALIGN = 8,
 };
 
@@ -26,7 +26,7 @@ static void add_block(struct arena *arena, size_t needed)
     arena->blocks = block;
     arena->next = (char *)block->data;
     arena->room = size;
-    arena->next_block_size = MIN(2 * usual, (size_t)LARGEST_BLOCK_SIZE);
+    arena->next_block_size = MIN(2 * usual, (size_t)MAX_BLOCK_SIZE);
 }
 
 static void *reserve(struct arena *arena, size_t size)

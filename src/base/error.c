@@ -34,7 +34,7 @@ struct error *error_damaged(const char *format, ...)
     struct text message = {0};
 
     FORMAT_ARGUMENTS(&message, format);
-    return error_with_cure(error_from_text(ERROR_INPUT, &message),
+    return error_with_cure(error_from_text(ERROR_DAMAGED, &message),
                            "the file is damaged; build or copy it again");
 }
 

@@ -6,7 +6,8 @@
 #include "base/memory.h"
 
 enum error_kind {
-    ERROR_INPUT,   // wrong usage, or a file that is unreadable or damaged
+    ERROR_INPUT,   // wrong usage, or a file that cannot be read or is of the wrong kind
+    ERROR_DAMAGED, // a file of the right kind, whose bytes break the rules of its format
     ERROR_NOTHING, // the input is sound, but lacks what was asked for
 };
 

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 enum {
-    MOST_THREADS = 1024,
+    MAX_THREADS = 1024,
 };
 
 // The processors that this process may use.

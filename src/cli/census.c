@@ -61,7 +61,7 @@ static void sample(struct run *run, struct census *census, struct history *histo
 static void print_census(struct run *run, struct census *census, const struct history *history)
 {
     const struct options *options = &run->options;
-    struct census_view view = {census, history, &run->output,
+    struct census_view view = {census, history, output_stream(&run->output),
                                options->top ? options->top : SIZE_MAX};
     struct page page = run_page(run);
 
@@ -80,7 +80,7 @@ static void print_census(struct run *run, struct census *census, const struct hi
         if (assertion->checked == 0)
             print_note("no instance of '%s' was found, so '%s' was not tried", assertion->type,
                        assertion->text);
-    if (census->target.program)
+    if (census->target.inputs)
         census_explain(census);
 }
 
@@ -92,8 +92,8 @@ void command_census(struct run *run)
     SCOPED(census_close) struct census census = {0};
     struct census_request request = {
         .source = {(pid_t)options->process, options->core_path,
-                   options->core_path ? options->inputs.items[0] : NULL, &options->extra_inputs},
-        .options = run_program_options(run),
+                   options->core_path ? options->paths.items[0] : NULL, &options->extra_paths},
+        .options = run_inputs_options(run),
         .query = &options->query,
         .assertions = &options->assertions,
         .rules = &rules,
@@ -103,12 +103,12 @@ void command_census(struct run *run)
 
     if (run_check(run, run_load_rules(run, &rules)) &&
         run_check(run, census_open(&census, &request, &is_ready)) && is_ready) {
-        run_drain(run, census.target.program);
+        run_report_problems(run, &run->problems);
         if (options->interval)
             sample(run, &census, &history);
         if (options->interval ? history.seconds.count > 0 : run_check(run, census_take(&census)))
             print_census(run, &census, options->interval ? &history : NULL);
     }
-    if (census.target.program)
-        run_drain(run, census.target.program);
+    if (census.target.inputs)
+        run_report_problems(run, &run->problems);
 }

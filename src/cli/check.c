@@ -2,7 +2,8 @@
 #include "cli/run.h"
 
 #include "render/findings.h"
-#include "snapshot/write.h"
+#include "report/read.h"
+#include "report/write.h"
 
 // A file that is to be replaced must be a baseline too, so that a slip of the pen destroys nothing.
 static struct error *load_baseline(const struct options *options, struct check *check)
@@ -18,7 +19,7 @@ static struct error *load_baseline(const struct options *options, struct check *
         return error_with_cure(error_within(error, "%s", path), "--update-baseline writes it");
     error = snapshot_read(file->bytes, path, &check->arena, &check->baseline);
     if (error && options->updates_baseline && snapshot_recognize(file->bytes) &&
-        strstr(error->message, "damaged"))
+        error->kind == ERROR_DAMAGED)
         error_free(TAKE(error));
     else if (error && options->updates_baseline)
         error = error_with_cure(error, "it is left as it is; remove it first to replace it");
@@ -31,32 +32,32 @@ static bool is_narrowed(const struct query *query)
 }
 
 // System types are left out unless the command line or the rules file names them.
-static void gather_reports(struct run *run, struct program *program, struct check *check,
+static void gather_reports(struct run *run, struct inputs *inputs, struct check *check,
                            report_list *reports)
 {
-    const struct wishes wishes = {.types = true,
-                                  .deep_padding = true,
-                                  .order = true,
-                                  .vftables = run->options.updates_baseline};
+    const struct report_options wanted = {.types = true,
+                                          .deep_padding = true,
+                                          .order = true,
+                                          .vftables = run->options.updates_baseline};
     const struct query *query = &run->options.query;
     bool only_named = query->types.count && !query->wants_all && !query->substrings.count;
     AUTO(free) selection chosen = {0};
 
-    program_select(program, query, &chosen);
+    inputs_select(inputs, query, &chosen);
     VECTOR_EACH (selected, &chosen) {
         SCOPED(arena_free) struct arena scratch = {0};
-        const struct report *heading = program_report_heading(program, *selected, &scratch);
+        const struct report *heading = inputs_report_heading(inputs, *selected, &scratch);
 
         if (heading->is_system && !only_named && !(*selected)->is_named &&
             !check_names_type(check, heading))
             continue;
 
-        struct report *report = program_report(program, *selected, &wishes, &check->arena);
+        struct report *report = inputs_report(inputs, *selected, &wanted, &check->arena);
         if (report)
             VECTOR_PUSH(reports, report);
     }
     if (chosen.count && !reports->count)
-        problems_add(&program->problems,
+        problems_add(&run->problems,
                      error_with_cure(
                          error_new(ERROR_NOTHING,
                                    "nothing to check: every selected type is from a system header"),
@@ -97,8 +98,7 @@ static void update_baseline(struct run *run, struct check *check, report_list *r
     }
 }
 
-static void judge_all(struct run *run, struct program *program, struct check *check,
-                      report_list *reports)
+static void judge_all(struct run *run, struct check *check, report_list *reports)
 {
     struct error *refusal = check_use_baseline(check, reports);
 
@@ -111,10 +111,10 @@ static void judge_all(struct run *run, struct program *program, struct check *ch
     if (run->options.updates_baseline)
         return;
     if (reports->count && !is_narrowed(&run->options.query))
-        check_finish(check, &program->problems);
+        check_finish(check, &run->problems);
     if (reports->count && check->counts[VERDICT_NOT_JUDGED] == reports->count)
         problems_add(
-            &program->problems,
+            &run->problems,
             error_with_cure(error_new(ERROR_NOTHING, "no type could be judged; for '%s', %s",
                                       reports->items[0]->name, check->judgements.items[0].remark),
                             "supply what is unknown, or set a rule such as --max-size"));
@@ -122,18 +122,18 @@ static void judge_all(struct run *run, struct program *program, struct check *ch
         run_raise(run, EXIT_FINDINGS);
 }
 
-static void check_inputs(struct run *run, struct program *program, struct check *check)
+static void check_inputs(struct run *run, struct inputs *inputs, struct check *check)
 {
     AUTO(free) report_list reports = {0};
 
-    gather_reports(run, program, check, &reports);
-    program_explain_unknowns(program);
-    run_drain(run, program);
+    gather_reports(run, inputs, check, &reports);
+    inputs_explain_unknowns(inputs);
+    run_report_problems(run, &run->problems);
     if (run->options.updates_baseline)
         update_baseline(run, check, &reports);
     if (!run->options.updates_baseline || run->code == EXIT_FINE)
-        judge_all(run, program, check, &reports);
-    run_drain(run, program);
+        judge_all(run, check, &reports);
+    run_report_problems(run, &run->problems);
 }
 
 static void print_findings(struct run *run, const struct check *check)
@@ -167,12 +167,14 @@ static void print_findings(struct run *run, const struct check *check)
 void command_check(struct run *run)
 {
     const struct options *options = &run->options;
-    AUTO(program_free)
-    struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
-    SCOPED(check_free) struct check check = {.limits = options->limits, .store = &program->store};
+    AUTO(inputs_free)
+    struct inputs *inputs =
+        run_open_inputs(run, options->paths.items, options->paths.count, &run->problems);
+    SCOPED(check_free)
+    struct check check = {.limits = options->limits, .store = inputs_store(inputs)};
 
     if (run_check(run, run_load_rules(run, &check.rules)) &&
         run_check(run, load_baseline(options, &check)))
-        check_inputs(run, program, &check);
+        check_inputs(run, inputs, &check);
     print_findings(run, &check);
 }

@@ -4,8 +4,9 @@
 #include "render/changes.h"
 
 struct side {
-    struct program *program;
+    struct inputs *inputs;
     report_list reports;
+    problem_list problems;
     struct arena arena;
 };
 
@@ -13,25 +14,23 @@ static void side_free(struct side *side)
 {
     VECTOR_FREE(&side->reports);
     arena_free(&side->arena);
-    program_free(side->program);
+    inputs_free(side->inputs);
 }
 
-static struct side read_side(struct run *run, size_t index)
+static void read_side(struct run *run, const char *path, struct side *side)
 {
-    struct side side = {.program = run_open_program(run, &run->options.inputs.items[index], 1)};
+    const struct report_options wanted = {.types = true, .vftables = true};
     AUTO(free) selection chosen = {0};
 
-    program_select(side.program, &run->options.query, &chosen);
+    side->inputs = run_open_inputs(run, &path, 1, &side->problems);
+    inputs_select(side->inputs, &run->options.query, &chosen);
     VECTOR_EACH (selected, &chosen) {
-        struct report *report =
-            program_report(side.program, *selected,
-                           &(struct wishes){.types = true, .vftables = true}, &side.arena);
+        struct report *report = inputs_report(side->inputs, *selected, &wanted, &side->arena);
 
         if (report)
-            VECTOR_PUSH(&side.reports, report);
+            VECTOR_PUSH(&side->reports, report);
     }
-    program_explain_unknowns(side.program);
-    return side;
+    inputs_explain_unknowns(side->inputs);
 }
 
 static bool lacks(const problem_list *problems, const char *request)
@@ -58,15 +57,17 @@ static void forgive_absences(problem_list *problems, const problem_list *other_s
 
 void command_diff(struct run *run)
 {
-    SCOPED(side_free) struct side before = read_side(run, 0);
-    SCOPED(side_free) struct side after = read_side(run, 1);
+    SCOPED(side_free) struct side before = {0};
+    SCOPED(side_free) struct side after = {0};
     SCOPED(diff_free) struct diff diff = {0};
     struct page page = run_page(run);
 
-    forgive_absences(&before.program->problems, &after.program->problems);
-    forgive_absences(&after.program->problems, &before.program->problems);
-    run_drain(run, before.program);
-    run_drain(run, after.program);
+    read_side(run, run->options.paths.items[0], &before);
+    read_side(run, run->options.paths.items[1], &after);
+    forgive_absences(&before.problems, &after.problems);
+    forgive_absences(&after.problems, &before.problems);
+    run_report_problems(run, &before.problems);
+    run_report_problems(run, &after.problems);
 
     // Against a side that could not be read, everything would look added or removed.
     if (run->code != EXIT_FINE && (!before.reports.count || !after.reports.count))

@@ -1,12 +1,15 @@
 #include "cli/run.h"
 
-#include "dwarf/version.h"
 #include "layoutdump.h"
 
 static void command_version(struct run *run)
 {
-    text_printf(&run->output.text, "layoutdump %s (libdwarf %s)\n", LAYOUTDUMP_VERSION,
-                libdwarf_version());
+    text_printf(&run->output.text, "layoutdump %s", LAYOUTDUMP_VERSION);
+    for (const struct frontend *const *each = frontends; *each; each++)
+        if ((*each)->library_name)
+            text_printf(&run->output.text, " (%s %s)", (*each)->library_name,
+                        (*each)->library_version());
+    text_add(&run->output.text, "\n");
     run_check(run, output_commit(&run->output));
 }
 
@@ -18,7 +21,7 @@ static struct error *refuse_to_overwrite_input(const struct options *options)
         options->core_path && files_are_same(options->core_path, options->output_path)
             ? options->core_path
             : NULL;
-    VECTOR_EACH (path, &options->inputs)
+    VECTOR_EACH (path, &options->paths)
         clash = files_are_same(*path, options->output_path) ? *path : clash;
     return clash ? error_with_cure(
                        error_new(ERROR_INPUT, "%s is both an input and the output", clash),
@@ -54,5 +57,6 @@ int run_command_line(struct run *run, int count, char **arguments)
         run_command(run);
     output_close(&run->output);
     options_free(&run->options);
+    problems_free(&run->problems);
     return run->code ? (int)run->code : run->program_code;
 }

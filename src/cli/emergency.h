@@ -2,7 +2,7 @@
 // is mapped, as when a build rewrites it. Both end the run with a message and exit code 2.
 #pragma once
 
-#include "render/output.h"
+#include "cli/output.h"
 
 // The output's temporary file, if it then has one, is removed.
 void emergency_prepare(const struct output *output);

@@ -5,15 +5,15 @@
 
 // The first image's keys stand at the top, so that a plain file gives a plain object. The other
 // members of an archive, or slices of a universal binary, follow in a list.
-static void write_all(struct json *json, const struct program *program, const struct stores *stores)
+static void write_all(struct json *json, const struct inputs *inputs, const struct stores *stores)
 {
     json_begin_object(json, NULL);
-    write_location(json, program->builds.items[0], stores);
+    write_location(json, inputs_builds(inputs)->items[0], stores);
     json_break(json);
     json_begin_list(json, "other_images");
-    for (size_t i = 1; i < program->builds.count; i++) {
+    for (size_t i = 1; i < inputs_builds(inputs)->count; i++) {
         json_begin_object(json, NULL);
-        write_location(json, program->builds.items[i], stores);
+        write_location(json, inputs_builds(inputs)->items[i], stores);
         json_end_object(json);
     }
     json_end_list(json);
@@ -24,27 +24,27 @@ static void write_all(struct json *json, const struct program *program, const st
 void command_locate(struct run *run)
 {
     const struct options *options = &run->options;
-    AUTO(program_free)
-    struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
+    AUTO(inputs_free)
+    struct inputs *inputs =
+        run_open_inputs(run, options->paths.items, options->paths.count, &run->problems);
     struct page page = run_page(run);
     SCOPED(stores_free) struct stores stores;
     bool is_any_found = false;
 
     stores_find(&options->locate, &stores);
-    VECTOR_EACH (build, &program->builds) {
-        is_any_found |= build_load(*build, &program->problems);
-        while (build_find_more_units(*build, &program->problems)) { // and their split files
-        }
+    VECTOR_EACH (build, inputs_builds(inputs)) {
+        is_any_found |= build_load_whole(*build, &run->problems);
+
         if (options->format == FORMAT_TEXT)
             draw_location(&page, *build, &stores);
     }
-    if (options->format == FORMAT_JSON && program->builds.count)
-        write_all(&(struct json){.out = &run->output.text}, program, &stores);
-    if (program->builds.count)
+    if (options->format == FORMAT_JSON && inputs_builds(inputs)->count)
+        write_all(&(struct json){.out = &run->output.text}, inputs, &stores);
+    if (inputs_builds(inputs)->count)
         run_check(run, output_commit(&run->output));
-    VECTOR_EACH (path, &program->snapshot_paths)
+    VECTOR_EACH (path, inputs_snapshot_paths(inputs))
         print_note("%s: is a snapshot, which has no debug info to locate", *path);
     if (!is_any_found)
         run_raise(run, EXIT_NOTHING);
-    run_drain(run, program);
+    run_report_problems(run, &run->problems);
 }

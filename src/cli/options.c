@@ -76,7 +76,7 @@ static const struct option_spec specs[] = {
 
     {"long",       'l', FOR_SHOW,    FLAG(is_long)},
     {"expand",     'E', FOR_SHOW,    FLAG(expands)},
-    {"at",         0,   FOR_SHOW,    NUMBER(offset, 0, LARGEST_TYPE_SIZE)},
+    {"at",         0,   FOR_SHOW,    NUMBER(offset, 0, MAX_TYPE_SIZE)},
     {"summary",    0,   FOR_SHOW,    FLAG(shows_summary)},
     {"sort",       0,   FOR_RANKERS, CHOICE(sort_key, sort_key_names)},
     {"top",        0,   FOR_RANKERS, NUMBER(top, 1, UINT32_MAX)},
@@ -89,10 +89,10 @@ static const struct option_spec specs[] = {
     {"hex",        0,   FOR_SHOW,    FLAG(is_hex)},
     {"format",     0,   FOR_ALL,     CHOICE(format, format_names)},
     {"output",     'o', FOR_ALL,     STRING(output_path)},
-    {"jobs",       'j', FOR_ALL,     NUMBER(threads, 1, MOST_THREADS)},
+    {"jobs",       'j', FOR_ALL,     NUMBER(threads, 1, MAX_THREADS)},
 
-    {"max-padding",     0, FOR_CHECK, NUMBER(limits.max_padding, 0, LARGEST_TYPE_SIZE)},
-    {"max-size",        0, FOR_CHECK, NUMBER(limits.max_size, 0, LARGEST_TYPE_SIZE)},
+    {"max-padding",     0, FOR_CHECK, NUMBER(limits.max_padding, 0, MAX_TYPE_SIZE)},
+    {"max-size",        0, FOR_CHECK, NUMBER(limits.max_size, 0, MAX_TYPE_SIZE)},
     {"no-padding",      0, FOR_CHECK, FLAG(limits.forbids_padding)},
     {"deep",            0, FOR_CHECK, FLAG(limits.is_deep)},
     {"baseline",        0, FOR_CHECK, STRING(baseline_path)},
@@ -114,9 +114,10 @@ static const struct option_spec specs[] = {
 
     {"debug-file", 0,   FOR_ALL,     LIST(locate.debug_files)},
     {"debug-dir",  0,   FOR_ALL,     LIST(locate.debug_directories)},
-    {"types-from", 0,   FOR_READERS, LIST(extra_inputs)},
+    {"types-from", 0,   FOR_READERS, LIST(extra_paths)},
     {"no-index",   0,   FOR_READERS, FLAG(walks)},
 
+    {"verify-index", 0, FOR_READERS, FLAG(verifies_index)},
     {"help",       'h', FOR_ALL,     FLAG(wants_help)},
     {"version",    'V', FOR_ALL,     FLAG(wants_version)},
 };
@@ -130,8 +131,8 @@ struct parser {
 
 void options_free(struct options *options)
 {
-    VECTOR_FREE(&options->inputs);
-    VECTOR_FREE(&options->extra_inputs);
+    VECTOR_FREE(&options->paths);
+    VECTOR_FREE(&options->extra_paths);
     VECTOR_FREE(&options->assertions);
     VECTOR_FREE(&options->functions);
     VECTOR_FREE(&options->locate.debug_files);
@@ -280,12 +281,12 @@ static struct error *parse_msvc_switch(struct parser *parser, const char *word)
 static void add_operand(struct options *options, const char *word)
 {
     for (enum command command = 1; command < COMMAND_COUNT; command++)
-        if (options->command == COMMAND_SHOW && !options->inputs.count &&
+        if (options->command == COMMAND_SHOW && !options->paths.count &&
             strings_equal(word, command_names[command])) {
             options->command = command;
             return;
         }
-    VECTOR_PUSH(&options->inputs, word);
+    VECTOR_PUSH(&options->paths, word);
 }
 
 static bool was_given(const struct parser *parser, const char *name)
@@ -299,7 +300,7 @@ static bool was_given(const struct parser *parser, const char *name)
 static struct error *check_census(const struct options *options)
 {
     if (!options->process == !options->core_path ||
-        options->inputs.count != (options->core_path != NULL))
+        options->paths.count != (options->core_path != NULL))
         return error_new(ERROR_INPUT, "census takes either --pid PID, or --core CORE PROGRAM");
     if ((options->lists_instances || options->assertions.count) && query_takes_all(&options->query))
         return error_new(ERROR_INPUT, "--instances and --assert need a class: add -t NAME");
@@ -329,9 +330,9 @@ static struct error *check_combination(const struct parser *parser)
                                    sort_key_names[options->sort_key], command));
     if (options->command == COMMAND_CENSUS)
         return check_census(options);
-    if (options->command == COMMAND_TRACE && (!options->output_path || !options->inputs.count))
+    if (options->command == COMMAND_TRACE && (!options->output_path || !options->paths.count))
         return error_new(ERROR_INPUT, "usage: layoutdump trace -o TRACE -- PROGRAM ARG...");
-    if (options->command == COMMAND_REPLAY && !options->inputs.count)
+    if (options->command == COMMAND_REPLAY && !options->paths.count)
         return error_new(ERROR_INPUT, "usage: layoutdump replay TRACE");
     if ((options->functions.count || options->depth) && options->format != FORMAT_CHROME &&
         (options->shows_objects || options->shows_counters || options->format == FORMAT_HTML))
@@ -350,11 +351,11 @@ static struct error *check_combination(const struct parser *parser)
     if (options->limits.is_deep && options->limits.max_padding == UNKNOWN &&
         !options->limits.forbids_padding && !options->baseline_path)
         return error_new(ERROR_INPUT, "--deep needs --max-padding or --baseline");
-    if (options->command == COMMAND_DIFF && options->inputs.count != 2)
+    if (options->command == COMMAND_DIFF && options->paths.count != 2)
         return error_new(
             ERROR_INPUT,
             "diff takes two inputs, OLD and NEW; a directory or @LIST can stand for several files");
-    if (options->inputs.count == 0)
+    if (options->paths.count == 0)
         return error_with_cure(
             error_new(ERROR_INPUT, "no input file"),
             "usage: layoutdump [-t TYPE | --all] FILE...; see 'layoutdump --help'");
@@ -380,11 +381,11 @@ struct error *options_parse(int count, char **arguments, struct options *options
             PASS(parse_letters(&parser, word + 1));
         else
             add_operand(options, strings_equal(word, "-") ? "/dev/stdin" : word);
-        if (options->command == COMMAND_TRACE && options->inputs.count) // the rest is the program's
+        if (options->command == COMMAND_TRACE && options->paths.count) // the rest is the program's
             break;
     }
     while (parser.next < parser.end)
-        VECTOR_PUSH(&options->inputs, *parser.next++);
+        VECTOR_PUSH(&options->paths, *parser.next++);
     options->has_offset = was_given(&parser, "at");
     options->has_sort_key = was_given(&parser, "sort");
     return options->wants_help || options->wants_version ? NULL : check_combination(&parser);

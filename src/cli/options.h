@@ -2,9 +2,9 @@
 // so that a new option cannot change what an old script means.
 #pragma once
 
-#include "check/rules.h"
-#include "program/program.h"
-#include "snapshot/ranking.h"
+#include "gate/rules.h"
+#include "inputs/inputs.h"
+#include "report/ranking.h"
 
 enum command {
     COMMAND_SHOW,
@@ -35,8 +35,8 @@ enum color {
 };
 
 struct options {
-    string_list inputs;
-    string_list extra_inputs; // --types-from
+    string_list paths;
+    string_list extra_paths; // --types-from
     struct query query;
     struct locate_options locate;
 
@@ -44,7 +44,7 @@ struct options {
     enum format format;
     const char *output_path;
     uint64_t threads;
-    bool walks;
+    bool walks, verifies_index;
     bool hides_vftables;
     bool shows_generated;
     bool is_hex, is_long, expands, reorders, shows_summary, shows_conflicts;

@@ -11,7 +11,7 @@
 enum {
     FIRST_DELAY_MS = 500,
     REDRAW_MS = 100,
-    LONGEST_NAME = 40,
+    MAX_NAME_LENGTH = 40,
 };
 
 // There is one standard error, so there is one of these.
@@ -39,7 +39,7 @@ static bool is_due(void)
 static void draw(const char *verb, const char *name, uint64_t done, uint64_t total)
 {
     SCOPED(text_free) struct text text = {0};
-    AUTO(free) char *short_name = xstrndup(path_basename(name), LONGEST_NAME);
+    AUTO(free) char *short_name = xstrndup(path_basename(name), MAX_NAME_LENGTH);
 
     text_printf(&text, "\r\033[Klayoutdump: %s ", verb);
     text_add_printable(&text, short_name);

@@ -20,7 +20,7 @@ static void print_calls(struct replay *replay)
 {
     const struct options *options = &replay->run->options;
     struct output *output = &replay->run->output;
-    struct call_writer writer = {.output = output,
+    struct call_writer writer = {.stream = output_stream(output),
                                  .json = {.out = &output->text},
                                  .names_threads = replay->trace.threads.count > 1};
     struct call_filter filter = {&options->query, &options->functions, options->depth};
@@ -134,12 +134,12 @@ static struct error *report(struct replay *replay)
 {
     struct run *run = replay->run;
     const struct options *options = &run->options;
-    struct program_options settings = run_program_options(run);
+    struct inputs_options settings = run_inputs_options(run);
     bool wants_history = options->shows_counters || options->format == FORMAT_HTML ||
                          options->format == FORMAT_CHROME;
 
-    PASS(names_open(&replay->names, &replay->trace, &settings, options->inputs.items + 1,
-                    options->inputs.count - 1));
+    PASS(names_open(&replay->names, &replay->trace, &settings, options->paths.items + 1,
+                    options->paths.count - 1));
     if (!replay->trace.threads.count && !(wants_history && replay->trace.header->counter_count))
         return replay->trace.is_truncated
                    ? error_new(ERROR_NOTHING, "has no call before the cut")
@@ -162,7 +162,7 @@ static struct error *report(struct replay *replay)
 
 void command_replay(struct run *run)
 {
-    const char *path = run->options.inputs.items[0];
+    const char *path = run->options.paths.items[0];
     struct replay replay = {.run = run};
     struct error *error = trace_open(path, &replay.trace);
     bool is_open = !error;
@@ -171,7 +171,7 @@ void command_replay(struct run *run)
     if (error)
         run_check(run, error_within(error, "%s", path));
     if (is_open) {
-        run_drain(run, replay.names.program);
+        run_report_problems(run, &run->problems);
         explain_trace(&replay);
     }
     history_free(&replay.history);

@@ -47,20 +47,20 @@ bool run_check(struct run *run, struct error *error)
     if (!error)
         return true;
     print_message(error->message, error->cure);
-    run_raise(run, error->kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_NOTHING);
+    run_raise(run, error->kind == ERROR_NOTHING ? EXIT_NOTHING : EXIT_BAD_INPUT);
     error_free(error);
     return false;
 }
 
-void run_drain(struct run *run, struct program *program)
+void run_report_problems(struct run *run, problem_list *problems)
 {
-    VECTOR_EACH (problem, &program->problems) {
+    VECTOR_EACH (problem, problems) {
         if (problem->is_note)
             print_message(problem->error->message, problem->error->cure);
         else
             run_check(run, TAKE(problem->error));
     }
-    problems_free(&program->problems);
+    problems_free(problems);
 }
 
 struct error *run_load_rules(const struct run *run, struct rules *rules)
@@ -74,15 +74,18 @@ struct error *run_load_rules(const struct run *run, struct rules *rules)
     return rules_parse(file->bytes, path, rules);
 }
 
-struct program_options run_program_options(const struct run *run)
+struct inputs_options run_inputs_options(struct run *run)
 {
     const struct options *options = &run->options;
-    struct program_options settings = {
+    struct inputs_options settings = {
         .locate = options->locate,
-        .reader =
+        .problems = &run->problems,
+        .read =
             {
-                .decoder = {.outline = {.wants_implicit_methods = options->shows_generated},
-                            .walks = options->walks},
+                .wants_implicit_methods = options->shows_generated,
+                .index_mode = options->walks            ? INDEX_UNUSED
+                              : options->verifies_index ? INDEX_VERIFIED
+                                                        : INDEX_USED,
                 .threads =
                     options->threads ? (unsigned)options->threads : parallel_default_threads(),
                 .on_progress = progress_of_reading,
@@ -93,15 +96,18 @@ struct program_options run_program_options(const struct run *run)
     return settings;
 }
 
-struct program *run_open_program(struct run *run, const char *const *inputs, size_t count)
+struct inputs *run_open_inputs(struct run *run, const char *const *paths, size_t count,
+                               problem_list *problems)
 {
     const struct options *options = &run->options;
-    struct program_options settings = run_program_options(run);
-    struct program *program = program_new(&settings);
+    struct inputs_options settings = run_inputs_options(run);
 
-    program_add_inputs(program, inputs, count, false);
-    program_add_inputs(program, options->extra_inputs.items, options->extra_inputs.count, true);
-    return program;
+    settings.problems = problems;
+    struct inputs *inputs = inputs_new(&settings);
+
+    inputs_add_paths(inputs, paths, count, false);
+    inputs_add_paths(inputs, options->extra_paths.items, options->extra_paths.count, true);
+    return inputs;
 }
 
 struct page run_page(struct run *run)

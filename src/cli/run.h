@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "render/output.h"
+#include "cli/output.h"
 #include "render/page.h"
 
 enum exit_code {
@@ -15,27 +15,29 @@ enum exit_code {
 struct run {
     struct options options;
     struct output output;
+    problem_list problems; // not yet printed
     enum exit_code code;
     int program_code; // of a traced program
 };
 
-// Of the codes that apply, 2 wins over 3, and 3 over 1.
+// If several apply, the exit code is the first of 2, 3 and 1.
 void run_raise(struct run *run, enum exit_code code);
 
 // Prints the error, if any, raises the exit code, and frees it. Returns whether there was none.
 bool run_check(struct run *run, struct error *error);
 
-// Prints and removes the program's problems.
-void run_drain(struct run *run, struct program *program);
+// Prints the problems, raises the exit code by them, and empties the list.
+void run_report_problems(struct run *run, problem_list *problems);
 
 // From --config, or from .layoutdump.ini if there is one. `rules` must be freed after a failure
 // too.
 struct error *run_load_rules(const struct run *run, struct rules *rules) MUST_CHECK;
 
-struct program_options run_program_options(const struct run *run);
+struct inputs_options run_inputs_options(struct run *run);
 
 // With the given inputs and those of --types-from added.
-struct program *run_open_program(struct run *run, const char *const *inputs, size_t count);
+struct inputs *run_open_inputs(struct run *run, const char *const *paths, size_t count,
+                               problem_list *problems);
 
 // A page that writes into the output, as the options say.
 struct page run_page(struct run *run);

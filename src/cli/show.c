@@ -5,14 +5,16 @@
 #include "render/asserts.h"
 #include "render/diagram.h"
 #include "render/html.h"
-#include "snapshot/write.h"
+#include "render/member_paths.h"
+#include "render/summary.h"
+#include "report/write.h"
 
 #include <inttypes.h>
 
 struct show {
     struct run *run;
     const struct options *options;
-    struct program *program;
+    struct inputs *inputs;
     selection chosen;
     ranking ranked; // all the types, in the order to show them
     size_t shown;
@@ -48,14 +50,13 @@ static void rank_types(struct show *show)
     const struct options *options = show->options;
     bool is_ranked = options->shows_summary || options->has_sort_key || options->top;
     enum sort_key key = options->has_sort_key ? options->sort_key : SORT_PADDING;
-    struct wishes wishes = {.deep_padding = options->shows_summary || key == SORT_DEEP,
-                            .savings = options->shows_summary || key == SORT_SAVINGS};
+    struct report_options wanted = {.deep_padding = options->shows_summary || key == SORT_DEEP,
+                                    .savings = options->shows_summary || key == SORT_SAVINGS};
 
     for (size_t i = 0; i < show->chosen.count; i++) {
         SCOPED(arena_free) struct arena arena = {0};
         const struct report *report =
-            is_ranked ? program_report(show->program, show->chosen.items[i], &wishes, &arena)
-                      : NULL;
+            is_ranked ? inputs_report(show->inputs, show->chosen.items[i], &wanted, &arena) : NULL;
 
         if (report)
             ranking_add(&show->ranked, report, i);
@@ -67,12 +68,12 @@ static void rank_types(struct show *show)
     show->shown = options->top ? MIN(options->top, show->ranked.count) : show->ranked.count;
 }
 
-static struct wishes wishes_for(const struct options *options)
+static struct report_options report_options_for(const struct options *options)
 {
     bool is_html = options->format == FORMAT_HTML;
     bool is_document = is_html || options->format == FORMAT_JSON;
 
-    return (struct wishes){
+    return (struct report_options){
         .types = is_document || options->is_long,
         .details = is_html || options->is_long,
         .deep_padding = is_document || options->is_long,
@@ -114,12 +115,12 @@ static void print_type(struct show *show, const struct report *report)
 
 static void print_types(struct show *show)
 {
-    struct wishes wishes = wishes_for(show->options);
+    struct report_options wanted = report_options_for(show->options);
 
     for (size_t i = 0; i < show->shown && output_flush(&show->run->output); i++) {
         SCOPED(arena_free) struct arena arena = {0};
-        const struct report *report = program_report(
-            show->program, show->chosen.items[show->ranked.items[i].index], &wishes, &arena);
+        const struct report *report = inputs_report(
+            show->inputs, show->chosen.items[show->ranked.items[i].index], &wanted, &arena);
 
         if (report)
             print_type(show, report);
@@ -130,13 +131,13 @@ static void print_types(struct show *show)
 static void print_parts(struct show *show)
 {
     struct output *output = &show->run->output;
-    struct wishes wishes = wishes_for(show->options);
+    struct report_options wanted = report_options_for(show->options);
 
     json_begin_list(&show->json, "parts");
-    for (size_t i = 0; i < show->program->parts.count && output_flush(output); i++) {
+    for (size_t i = 0; i < inputs_part_count(show->inputs) && output_flush(output); i++) {
         SCOPED(arena_free) struct arena arena = {0};
         size_t start = output->text.length;
-        struct report part = program_report_part(show->program, i, &wishes, &arena);
+        struct report part = inputs_report_part(show->inputs, i, &wanted, &arena);
 
         snapshot_write_rows(&show->json, NULL, part.rows, part.row_count);
         html_protect(&output->text, start);
@@ -183,22 +184,23 @@ static void print_all(struct show *show)
 void command_show(struct run *run)
 {
     const struct options *options = &run->options;
-    AUTO(program_free)
-    struct program *program = run_open_program(run, options->inputs.items, options->inputs.count);
+    AUTO(inputs_free)
+    struct inputs *inputs =
+        run_open_inputs(run, options->paths.items, options->paths.count, &run->problems);
     struct show show = {.run = run,
                         .options = options,
-                        .program = program,
+                        .inputs = inputs,
                         .page = run_page(run),
                         .json = {.out = &run->output.text}};
 
-    if (program->snapshot_paths.count &&
+    if (inputs_snapshot_paths(inputs)->count &&
         (options->has_offset || options->expands || options->shows_generated))
         run_check(run,
                   error_new(ERROR_INPUT,
                             "%s: --at, --expand and --generated need the objects, not a snapshot",
-                            program->snapshot_paths.items[0]));
+                            inputs_snapshot_paths(inputs)->items[0]));
     else
-        program_select(program, &options->query, &show.chosen);
+        inputs_select(inputs, &options->query, &show.chosen);
     if (show.chosen.count) {
         if (options->shows_conflicts)
             keep_conflicts(&show.chosen);
@@ -214,9 +216,9 @@ void command_show(struct run *run)
                                             : "every selected type"));
     if (!run->output.failure) {
         note_conflicts(&show.chosen);
-        program_explain_unknowns(program);
+        inputs_explain_unknowns(inputs);
     }
-    run_drain(run, program);
+    run_report_problems(run, &run->problems);
     VECTOR_FREE(&show.chosen);
     VECTOR_FREE(&show.ranked);
 }

@@ -1,8 +1,8 @@
 // `layoutdump trace -o TRACE -- PROGRAM ARG...`
 #include "cli/run.h"
 
-#include "runtime/format.h"
-#include "trace/record.h"
+#include "live/runtime/format.h"
+#include "live/trace/record.h"
 
 #include <inttypes.h>
 #include <sys/wait.h>
@@ -16,12 +16,12 @@ void command_trace(struct run *run)
 {
     struct options *options = &run->options;
 
-    VECTOR_PUSH(&options->inputs, NULL);
+    VECTOR_PUSH(&options->paths, NULL);
     struct recording recording = {.path = options->output_path,
-                                  .command = options->inputs.items,
+                                  .command = options->paths.items,
                                   .interval =
                                       options->interval ? options->interval : USUAL_INTERVAL,
-                                  .options = run_program_options(run)};
+                                  .options = run_inputs_options(run)};
     const char *program = recording.command[0];
     if (!run_check(run, record_trace(&recording)))
         return;
@@ -36,7 +36,7 @@ void command_trace(struct run *run)
     if (recording.lost)
         print_note("%" PRIu64 " records were lost", recording.lost);
     if (recording.has_too_many_counters)
-        print_note("only the first %d counters were sampled", MOST_COUNTERS);
+        print_note("only the first %d counters were sampled", MAX_COUNTERS);
     if (WIFSIGNALED(recording.wait_status))
         print_note("%s was ended by signal %d (%s); %s has its calls until then", program,
                    WTERMSIG(recording.wait_status), strsignal(WTERMSIG(recording.wait_status)),

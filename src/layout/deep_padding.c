@@ -1,10 +1,10 @@
 #include "layout/deep_padding.h"
 
-#include "shape/extent.h"
+#include "layout/extent.h"
 
 enum {
-    MOST_OVERLAID_SPANS = 1 << 23,
-    MOST_SPANS_KEPT = 1024,
+    MAX_OVERLAID_SPANS = 1 << 23,
+    MAX_SPANS_KEPT = 1024,
 };
 
 typedef VECTOR(const struct row *) leaf_list;
@@ -63,7 +63,7 @@ static bool find_used_bits(struct layouts *layouts, const struct shape *shape, s
         if (!add_used_bits(layouts, *inner, pattern, work))
             return false;
     spans_merge(pattern);
-    if (pattern->count <= MOST_SPANS_KEPT) {
+    if (pattern->count <= MAX_SPANS_KEPT) {
         span_list kept = {ARENA_COPY_VECTOR(&layouts->arena, pattern), pattern->count, 0};
 
         map_put(&layouts->used_bits_by_shape, (uintptr_t)shape,
@@ -83,7 +83,7 @@ static bool add_used_bits(struct layouts *layouts, const struct row *leaf, span_
         spans_add(used, whole.start, whole.end);
         return true;
     }
-    if (padding.bytes == UNKNOWN || ++*work > MOST_OVERLAID_SPANS)
+    if (padding.bytes == UNKNOWN || ++*work > MAX_OVERLAID_SPANS)
         return false;
 
     const struct shape *shape = shape_of_type(layouts->shapes, type_innermost(leaf->member->type));
@@ -95,7 +95,7 @@ static bool add_used_bits(struct layouts *layouts, const struct row *leaf, span_
     for (uint64_t start = whole.start; pattern.count && stride && start < whole.end;
          start += stride) {
         *work += pattern.count;
-        if (*work > MOST_OVERLAID_SPANS)
+        if (*work > MAX_OVERLAID_SPANS)
             return false;
         VECTOR_EACH (span, &pattern)
             spans_add(used, start + span->start, start + span->end);

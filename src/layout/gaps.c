@@ -1,10 +1,10 @@
 #include "layout/gaps.h"
 
-struct survey {
+struct occupancy {
     struct arena *arena;
     uint64_t size;
     span_list used;
-    span_list doubtful; // what parts of unknown size may occupy
+    span_list maybe_used; // what parts of unknown size may occupy
     bool has_unplaced;
 
     span_list gaps; // cut at the edges of boxes, so that each piece has one owner
@@ -27,50 +27,51 @@ static uint64_t reach_of(const struct row *row, const struct row *rows_end, uint
     return end;
 }
 
-static void survey_rows(struct survey *survey, const struct row *rows, size_t count, uint64_t end)
+static void mark_occupied(struct occupancy *occupancy, const struct row *rows, size_t count,
+                          uint64_t end)
 {
     ARRAY_EACH (row, rows, count) {
         if (row->offset == UNKNOWN) {
-            survey->has_unplaced = true;
+            occupancy->has_unplaced = true;
         } else if (row_is_box(row) && row->shape) {
             uint64_t size = row->shape->record->size;
 
-            survey_rows(
-                survey, row->rows, row->row_count,
+            mark_occupied(
+                occupancy, row->rows, row->row_count,
                 MIN(reach_of(row, rows + count, end), size == UNKNOWN ? end : row->offset + size));
         } else if (row->size == UNKNOWN && !row_is_bit_field(row)) {
-            spans_add(&survey->doubtful, 8 * row->offset, 8 * reach_of(row, rows + count, end));
+            spans_add(&occupancy->maybe_used, 8 * row->offset,
+                      8 * reach_of(row, rows + count, end));
         } else {
-            spans_add(&survey->used, row_span(row).start, row_span(row).end);
+            spans_add(&occupancy->used, row_span(row).start, row_span(row).end);
         }
     }
 }
 
-static void cover_the_unknown(const struct survey *survey, const struct layout *layout,
+static void cover_the_unknown(const struct occupancy *occupancy, const struct layout *layout,
                               span_list *covered)
 {
     const struct shape *shape = layout->shape;
-    uint64_t end = 8 * survey->size;
+    uint64_t end = 8 * occupancy->size;
 
-    VECTOR_EACH (span, &survey->doubtful)
+    VECTOR_EACH (span, &occupancy->maybe_used)
         VECTOR_PUSH(covered, *span);
     // Virtual bases, known or hidden in an opaque base, come after everything else.
-    if (survey->has_unplaced || shape->has_opaque_base)
+    if (occupancy->has_unplaced || shape->has_opaque_base)
         spans_add(covered, 8 * shape->data_end, end);
-    // Microsoft's vbptr is not in DWARF, and may be in any gap.
-    if (shape->virtual_base_count && shape->record->toolchain->target.platform == PLATFORM_MSVC)
+    if (layout->hierarchy.has_unplaced_fields)
         spans_add(covered, 0, end);
 }
 
 // A base spans its tail padding unless something else has moved into it.
-static void size_bases(const struct survey *survey, struct row *rows, size_t count)
+static void size_bases(const struct occupancy *occupancy, struct row *rows, size_t count)
 {
     ARRAY_EACH (row, rows, count) {
         const struct shape *base = row->shape;
 
         if ((row->kind != ROW_BASE && row->kind != ROW_VIRTUAL_BASE) || !base)
             continue;
-        size_bases(survey, row->rows, row->row_count);
+        size_bases(occupancy, row->rows, row->row_count);
         if (base->has_opaque_base || base->record->size == UNKNOWN)
             continue;
 
@@ -78,8 +79,8 @@ static void size_bases(const struct survey *survey, struct row *rows, size_t cou
                          : base->virtual_base_count
                              ? align_up(base->data_end, lowest_bit(base->non_virtual_align))
                              : base->record->size;
-        bool is_reused = row->offset == UNKNOWN || row->offset + whole > survey->size ||
-                         spans_overlap(&survey->used, 8 * (row->offset + base->data_end),
+        bool is_reused = row->offset == UNKNOWN || row->offset + whole > occupancy->size ||
+                         spans_overlap(&occupancy->used, 8 * (row->offset + base->data_end),
                                        8 * (row->offset + whole));
         row->size = is_reused ? MIN(base->data_end, whole) : whole;
     }
@@ -103,7 +104,8 @@ static void list_edges(const struct row *rows, size_t count, span_list *edges)
     }
 }
 
-static void cut_gaps(struct survey *survey, const struct layout *layout, const span_list *gaps)
+static void cut_gaps(struct occupancy *occupancy, const struct layout *layout,
+                     const span_list *gaps)
 {
     AUTO(free) span_list edges = {0};
     size_t next = 0;
@@ -115,12 +117,12 @@ static void cut_gaps(struct survey *survey, const struct layout *layout, const s
 
         for (; next < edges.count && edges.items[next].start < gap->end; next++)
             if (edges.items[next].start > start) {
-                VECTOR_PUSH(&survey->gaps, (struct bit_span){start, edges.items[next].start});
+                VECTOR_PUSH(&occupancy->gaps, (struct bit_span){start, edges.items[next].start});
                 start = edges.items[next].start;
             }
-        VECTOR_PUSH(&survey->gaps, (struct bit_span){start, gap->end});
+        VECTOR_PUSH(&occupancy->gaps, (struct bit_span){start, gap->end});
     }
-    survey->is_taken = xcalloc(survey->gaps.count, sizeof *survey->is_taken);
+    occupancy->is_taken = xcalloc(occupancy->gaps.count, sizeof *occupancy->is_taken);
 }
 
 // Whether a gap is listed before this row. Variants and virtual bases stay together at the end.
@@ -135,21 +137,21 @@ static struct row padding_row(struct bit_span gap)
         .kind = ROW_PADDING, .offset = gap.start / 8, .size = (gap.end - gap.start) / 8};
 }
 
-static void take_gaps(struct survey *survey, struct row **rows, size_t *count,
+static void take_gaps(struct occupancy *occupancy, struct row **rows, size_t *count,
                       struct bit_span range)
 {
     AUTO(free) span_list mine = {0};
 
-    for (size_t i = spans_search(&survey->gaps, range.start);
-         i < survey->gaps.count && survey->gaps.items[i].start < range.end; i++) {
-        if (!survey->is_taken[i])
-            spans_add(&mine, survey->gaps.items[i].start, survey->gaps.items[i].end);
-        survey->is_taken[i] = true;
+    for (size_t i = spans_search(&occupancy->gaps, range.start);
+         i < occupancy->gaps.count && occupancy->gaps.items[i].start < range.end; i++) {
+        if (!occupancy->is_taken[i])
+            spans_add(&mine, occupancy->gaps.items[i].start, occupancy->gaps.items[i].end);
+        occupancy->is_taken[i] = true;
     }
     if (mine.count == 0)
         return;
 
-    struct row *merged = ARENA_ARRAY(survey->arena, struct row, *count + mine.count);
+    struct row *merged = ARENA_ARRAY(occupancy->arena, struct row, *count + mine.count);
     size_t placed = 0;
     size_t total = 0;
     ARRAY_EACH (row, *rows, *count) {
@@ -164,71 +166,71 @@ static void take_gaps(struct survey *survey, struct row **rows, size_t *count,
 }
 
 // Virtual bases are drawn one after another, so what lies between two belongs to the first.
-static uint64_t box_end(const struct survey *survey, const struct row *box,
+static uint64_t box_end(const struct occupancy *occupancy, const struct row *box,
                         const struct row *rows_end, const struct shape *shape)
 {
     if (box->kind != ROW_VIRTUAL_BASE || box->size == 0 || box->offset < shape->data_end)
         return box->offset + box->size;
     for (const struct row *next = box + 1; next < rows_end; next++)
         if (next->size != 0 && next->offset >= box->offset + box->size)
-            return MIN(next->offset, survey->size);
-    return survey->size;
+            return MIN(next->offset, occupancy->size);
+    return occupancy->size;
 }
 
-static void fill_boxes(struct survey *survey, struct row *rows, size_t count,
+static void fill_boxes(struct occupancy *occupancy, struct row *rows, size_t count,
                        const struct shape *shape)
 {
     ARRAY_EACH (row, rows, count) {
         if (!row_is_box(row) || row->kind == ROW_VARIANT)
             continue;
-        fill_boxes(survey, row->rows, row->row_count, shape);
+        fill_boxes(occupancy, row->rows, row->row_count, shape);
         if (holds_padding(row))
-            take_gaps(
-                survey, &row->rows, &row->row_count,
-                (struct bit_span){8 * row->offset, 8 * box_end(survey, row, rows + count, shape)});
+            take_gaps(occupancy, &row->rows, &row->row_count,
+                      (struct bit_span){8 * row->offset,
+                                        8 * box_end(occupancy, row, rows + count, shape)});
     }
 }
 
-static void find_gaps(struct survey *survey, struct layout *layout, span_list *gaps)
+static void find_gaps(struct occupancy *occupancy, struct layout *layout, span_list *gaps)
 {
     AUTO(free) span_list covered = {0};
-    struct padding at_most = spans_count_padding(&survey->used, survey->size);
+    struct padding at_most = spans_count_padding(&occupancy->used, occupancy->size);
 
-    cover_the_unknown(survey, layout, &covered);
-    VECTOR_EACH (span, &survey->used)
+    cover_the_unknown(occupancy, layout, &covered);
+    VECTOR_EACH (span, &occupancy->used)
         VECTOR_PUSH(&covered, *span);
     if (layout->shape->is_empty) // its one byte only gives it an address
-        spans_add(&covered, 0, 8 * survey->size);
+        spans_add(&covered, 0, 8 * occupancy->size);
     spans_merge(&covered);
-    spans_list_gaps(&covered, survey->size, gaps);
+    spans_list_gaps(&covered, occupancy->size, gaps);
 
-    layout->padding = spans_count_padding(&covered, survey->size);
+    layout->padding = spans_count_padding(&covered, occupancy->size);
     if (layout->shape->record->size == UNKNOWN ||
         (!layout->shape->is_empty && at_most.bytes != layout->padding.bytes))
         layout->padding.bytes = UNKNOWN;
-    if (survey->has_unplaced || layout->padding.bytes == UNKNOWN)
+    if (occupancy->has_unplaced || layout->padding.bytes == UNKNOWN)
         layout->padding.bits = UNKNOWN;
 }
 
 void add_padding_rows(struct layout *layout, struct arena *arena)
 {
     const struct record *record = layout->shape->record;
-    struct survey survey = {
+    struct occupancy occupancy = {
         .arena = arena, .size = record->size == UNKNOWN ? layout->shape->data_end : record->size};
     AUTO(free) span_list gaps = {0};
 
-    survey_rows(&survey, layout->rows, layout->row_count, survey.size);
-    spans_merge(&survey.used);
-    size_bases(&survey, layout->rows, layout->row_count);
-    find_gaps(&survey, layout, &gaps);
+    mark_occupied(&occupancy, layout->rows, layout->row_count, occupancy.size);
+    spans_merge(&occupancy.used);
+    size_bases(&occupancy, layout->rows, layout->row_count);
+    find_gaps(&occupancy, layout, &gaps);
     if (gaps.count) {
-        cut_gaps(&survey, layout, &gaps);
-        fill_boxes(&survey, layout->rows, layout->row_count, layout->shape);
-        take_gaps(&survey, &layout->rows, &layout->row_count,
-                  (struct bit_span){0, 8 * survey.size});
+        cut_gaps(&occupancy, layout, &gaps);
+        fill_boxes(&occupancy, layout->rows, layout->row_count, layout->shape);
+        take_gaps(&occupancy, &layout->rows, &layout->row_count,
+                  (struct bit_span){0, 8 * occupancy.size});
     }
-    VECTOR_FREE(&survey.used);
-    VECTOR_FREE(&survey.doubtful);
-    VECTOR_FREE(&survey.gaps);
-    free(survey.is_taken);
+    VECTOR_FREE(&occupancy.used);
+    VECTOR_FREE(&occupancy.maybe_used);
+    VECTOR_FREE(&occupancy.gaps);
+    free(occupancy.is_taken);
 }

@@ -1,11 +1,8 @@
 #include "layout/layout.h"
 
 #include "base/text.h"
-#include "itanium/derive_offsets.h"
-#include "itanium/offset_words.h"
-#include "itanium/read_offsets.h"
+#include "layout/extent.h"
 #include "layout/gaps.h"
-#include "shape/extent.h"
 
 typedef VECTOR(struct row) row_list;
 
@@ -22,20 +19,21 @@ void layouts_free(struct layouts *layouts)
     arena_free(&layouts->arena);
 }
 
-void layout_add_doubt(struct layout *layout, struct arena *arena, struct doubt doubt)
+void layout_add_unknown(struct layout *layout, struct arena *arena, struct unknown_reason reason)
 {
-    const struct doubt **last = &layout->doubts;
+    const struct unknown_reason **last = &layout->unknowns;
 
-    for (; *last; last = (const struct doubt **)&(*last)->next)
-        if ((*last)->kind == doubt.kind && (*last)->subject == doubt.subject)
+    for (; *last; last = (const struct unknown_reason **)&(*last)->next)
+        if ((*last)->kind == reason.kind && (*last)->subject == reason.subject)
             return;
-    *last = arena_copy(arena, &doubt, sizeof doubt);
+    *last = arena_copy(arena, &reason, sizeof reason);
 }
 
-static void add_doubt(const struct builder *builder, enum doubt_kind kind, const char *subject,
-                      const struct type *type)
+static void add_unknown(const struct builder *builder, enum unknown_kind kind, const char *subject,
+                        const struct type *type)
 {
-    layout_add_doubt(builder->layout, builder->arena, (struct doubt){kind, subject, type, NULL});
+    layout_add_unknown(builder->layout, builder->arena,
+                       (struct unknown_reason){kind, subject, type, NULL});
 }
 
 static uint64_t add_offsets(uint64_t a, uint64_t b)
@@ -102,9 +100,9 @@ static struct row member_row(struct builder *builder, const struct member *membe
     };
 
     if (row.size == UNKNOWN && inner->kind == TYPE_RECORD && !shape_of_type(builder->shapes, inner))
-        add_doubt(builder, DOUBT_OPAQUE_MEMBER, inner->name, inner);
+        add_unknown(builder, UNKNOWN_OPAQUE_MEMBER, inner->name, inner);
     else if (row.size == UNKNOWN || member->bit_offset == UNKNOWN)
-        add_doubt(builder, DOUBT_SIZE, member->name ? member->name : inner->name, NULL);
+        add_unknown(builder, UNKNOWN_SIZE, member->name ? member->name : inner->name, NULL);
     if (row_is_box(&row))
         fill_with_members(builder, &row);
     return row;
@@ -175,7 +173,7 @@ static struct row base_row(struct builder *builder, const struct subobject *subo
     if (subobject->shape)
         add_subobject(builder, subobject, &rows);
     else
-        add_doubt(builder, DOUBT_OPAQUE_BASE, subobject->name, type);
+        add_unknown(builder, UNKNOWN_OPAQUE_BASE, subobject->name, type);
     set_rows(builder, &row, &rows);
     return row;
 }
@@ -229,10 +227,10 @@ static void add_virtual_bases(struct builder *builder, row_list *rows)
             base_row(builder, hierarchy->virtual_bases[i], shape->virtual_bases[i].type);
 
         VECTOR_PUSH(rows, row);
-        if (shape->record->toolchain->target.platform == PLATFORM_MSVC)
-            add_doubt(builder, DOUBT_MICROSOFT_ABI, shape->record->name, NULL);
+        if (hierarchy->has_unplaced_fields)
+            add_unknown(builder, UNKNOWN_MICROSOFT_ABI, shape->record->name, NULL);
         else if (row.offset == UNKNOWN && !shape->has_opaque_base)
-            add_doubt(builder, DOUBT_VIRTUAL_BASE_OFFSET, row.name, NULL);
+            add_unknown(builder, UNKNOWN_VIRTUAL_BASE_OFFSET, row.name, NULL);
     }
     if (rows->count > first)
         sort_rows(rows->items + first, rows->count - first);
@@ -243,12 +241,8 @@ struct error *layout_place(struct layouts *layouts, const struct shape *shape,
                            struct hierarchy *hierarchy)
 {
     PASS(hierarchy_build(layouts->shapes, shape, arena, hierarchy));
-    if (shape->virtual_base_count == 0 ||
-        shape->record->toolchain->target.platform == PLATFORM_MSVC ||
-        (vtable && read_virtual_base_offsets(hierarchy, vtable)))
-        return NULL;
-    if (!shape->has_opaque_base && locate_vbase_offsets(hierarchy))
-        derive_virtual_base_offsets(hierarchy);
+    if (shape->virtual_base_count)
+        shape->abi->place_virtual_bases(hierarchy, vtable);
     return NULL;
 }
 
@@ -262,14 +256,14 @@ struct error *layout_build(struct layouts *layouts, const struct shape *shape,
 
     layout->shape = shape;
     PASS(layout_place(layouts, shape, vtable, arena, &layout->hierarchy));
-    if (shape_count_inner_rows(shape, false) > MOST_INNER_ROWS)
+    if (shape_count_inner_rows(shape, false) > MAX_INNER_ROWS)
         return error_new(ERROR_INPUT, "its bases and anonymous members have more than %d rows",
-                         MOST_INNER_ROWS);
+                         MAX_INNER_ROWS);
     add_subobject(&builder, layout->hierarchy.complete, &rows);
     add_variants(&builder, shape->record, &rows);
     add_virtual_bases(&builder, &rows);
-    if (shape->record->size == UNKNOWN && !layout->doubts)
-        add_doubt(&builder, DOUBT_SIZE, shape->record->name, NULL);
+    if (shape->record->size == UNKNOWN && !layout->unknowns)
+        add_unknown(&builder, UNKNOWN_SIZE, shape->record->name, NULL);
 
     layout->rows = ARENA_COPY_VECTOR(arena, &rows);
     layout->row_count = rows.count;

@@ -1,8 +1,7 @@
 // A layout: every part of a complete object at its offset, and the padding between them.
 #pragma once
 
-#include "itanium/class_symbols.h"
-#include "itanium/hierarchy.h"
+#include "layout/cxx_abi.h"
 #include "layout/spans.h"
 
 // The names of the member that tells a Rust enum's variants apart.
@@ -34,23 +33,23 @@ struct row {
 };
 
 // Why a fact is unknown. Each has its own cure.
-enum doubt_kind {
-    DOUBT_OPAQUE_BASE,
-    DOUBT_OPAQUE_MEMBER,
-    DOUBT_VIRTUAL_BASE_OFFSET,
-    DOUBT_MICROSOFT_ABI,
-    DOUBT_SIZE, // known only at run time, or left out by the compiler
-    DOUBT_VTABLE_MISMATCH,
-    DOUBT_PURITY,
-    DOUBT_RETURN_CLASS,
-    DOUBT_KIND_COUNT,
+enum unknown_kind {
+    UNKNOWN_OPAQUE_BASE,
+    UNKNOWN_OPAQUE_MEMBER,
+    UNKNOWN_VIRTUAL_BASE_OFFSET,
+    UNKNOWN_MICROSOFT_ABI,
+    UNKNOWN_SIZE, // known only at run time, or left out by the compiler
+    UNKNOWN_VTABLE_MISMATCH,
+    UNKNOWN_PURITY,
+    UNKNOWN_RETURN_CLASS,
+    UNKNOWN_KIND_COUNT,
 };
 
-struct doubt {
-    enum doubt_kind kind;
+struct unknown_reason {
+    enum unknown_kind kind;
     const char *subject;     // the base, member or class in question
     const struct type *type; // the declaration that found no definition, if that is the cause
-    const struct doubt *next;
+    const struct unknown_reason *next;
 };
 
 struct layout {
@@ -59,7 +58,7 @@ struct layout {
     struct row *rows; // the main box, and then the virtual bases
     size_t row_count;
     struct padding padding; // both UNKNOWN where something may be hiding in a gap
-    const struct doubt *doubts;
+    const struct unknown_reason *unknowns;
 };
 
 struct layouts {
@@ -89,7 +88,7 @@ struct error *layout_build(struct layouts *layouts, const struct shape *shape,
 const struct layout *layout_of_part(struct layouts *layouts, const struct shape *shape,
                                     struct arena *arena);
 
-void layout_add_doubt(struct layout *layout, struct arena *arena, struct doubt doubt);
+void layout_add_unknown(struct layout *layout, struct arena *arena, struct unknown_reason reason);
 
 static inline bool row_is_bit_field(const struct row *row)
 {

@@ -1,12 +1,12 @@
 #include "layout/member_path.h"
 
 #include "base/text.h"
-#include "shape/extent.h"
+#include "layout/extent.h"
 
 #include <inttypes.h>
 
 enum {
-    MOST_PATHS = 256,
+    MAX_PATHS = 256,
 };
 
 struct finder {
@@ -67,7 +67,7 @@ static void search_rows(struct finder *finder, const struct row *rows, size_t co
     size_t length = finder->path.length;
 
     for (const struct row *row = rows;
-         row && row < rows + count && finder->paths->count < MOST_PATHS; row++) {
+         row && row < rows + count && finder->paths->count < MAX_PATHS; row++) {
         const struct member *member = row->member;
         bool is_open = member && type_bare(member->type)->kind == TYPE_ARRAY &&
                        type_bare(member->type)->count == UNKNOWN;

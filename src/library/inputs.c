@@ -2,12 +2,13 @@
 #include "layoutdump.h"
 
 #include "base/parallel.h"
-#include "program/program.h"
+#include "inputs/inputs.h"
 
 #include <pthread.h>
 
 struct layoutdump {
-    struct program *program;
+    struct inputs *files;
+    problem_list problems;
     struct arena arena;
     VECTOR(struct layoutdump_list *) lists;
 };
@@ -29,13 +30,12 @@ const char *layoutdump_version(void)
 
 static const struct problem *message_at(const layoutdump *inputs, size_t index)
 {
-    return index < layoutdump_message_count(inputs) ? &inputs->program->problems.items[index]
-                                                    : NULL;
+    return index < layoutdump_message_count(inputs) ? &inputs->problems.items[index] : NULL;
 }
 
 size_t layoutdump_message_count(const layoutdump *inputs)
 {
-    return inputs ? inputs->program->problems.count : 0;
+    return inputs ? inputs->problems.count : 0;
 }
 
 layoutdump_status layoutdump_message_status(const layoutdump *inputs, size_t index)
@@ -44,7 +44,7 @@ layoutdump_status layoutdump_message_status(const layoutdump *inputs, size_t ind
 
     if (!problem || problem->is_note)
         return LAYOUTDUMP_OK;
-    return problem->error->kind == ERROR_INPUT ? LAYOUTDUMP_BAD_INPUT : LAYOUTDUMP_NOTHING;
+    return problem->error->kind == ERROR_NOTHING ? LAYOUTDUMP_NOTHING : LAYOUTDUMP_BAD_INPUT;
 }
 
 const char *layoutdump_message_text(const layoutdump *inputs, size_t index)
@@ -94,14 +94,16 @@ static struct error *check_arguments(const char *const *paths, size_t count,
     return paths && count ? NULL : error_new(ERROR_INPUT, "no input file");
 }
 
-static struct program *new_program(struct arena *arena, const layoutdump_options *options)
+static struct inputs *new_inputs(layoutdump *inputs, const layoutdump_options *options)
 {
-    size_t threads = MIN(options->threads, (size_t)MOST_THREADS);
+    struct arena *arena = &inputs->arena;
+    size_t threads = MIN(options->threads, (size_t)MAX_THREADS);
 
-    return program_new(&(struct program_options){
+    return inputs_new(&(struct inputs_options){
         .locate = {.debug_files = copy_strings(arena, options->debug_files),
                    .debug_directories = copy_strings(arena, options->debug_directories)},
-        .reader = {.threads = threads ? (unsigned)threads : parallel_default_threads()},
+        .problems = &inputs->problems,
+        .read = {.threads = threads ? (unsigned)threads : parallel_default_threads()},
     });
 }
 
@@ -117,17 +119,17 @@ layoutdump_status layoutdump_open(const char *const *paths, size_t count,
     struct error *error = check_arguments(paths, count, options);
     layoutdump *inputs = *result = xcalloc(1, sizeof *inputs);
     options = options && !error ? options : &usual;
-    inputs->program = new_program(&inputs->arena, options);
+    inputs->files = new_inputs(inputs, options);
     if (error) {
-        problems_add(&inputs->program->problems, error);
+        problems_add(&inputs->problems, error);
         return LAYOUTDUMP_BAD_INPUT;
     }
 
     string_list extra = copy_strings(&inputs->arena, options->types_from);
-    program_add_inputs(inputs->program, paths, count, false);
-    program_add_inputs(inputs->program, extra.items, extra.count, true);
+    inputs_add_paths(inputs->files, paths, count, false);
+    inputs_add_paths(inputs->files, extra.items, extra.count, true);
     pthread_mutex_lock(&libdwarf_lock);
-    program_read_everything(inputs->program);
+    inputs_read_everything(inputs->files);
     pthread_mutex_unlock(&libdwarf_lock);
     return worst_status(inputs);
 }
@@ -139,7 +141,8 @@ void layoutdump_close(layoutdump *inputs)
     while (inputs->lists.count)
         layoutdump_list_free(*VECTOR_LAST(&inputs->lists));
     VECTOR_FREE(&inputs->lists);
-    program_free(inputs->program);
+    inputs_free(inputs->files);
+    problems_free(&inputs->problems);
     arena_free(&inputs->arena);
     free(inputs);
 }
@@ -153,9 +156,10 @@ layoutdump_status layoutdump_find(layoutdump *inputs, const char *name, layoutdu
         *result = NULL;
     if (!inputs || !result)
         return LAYOUTDUMP_BAD_INPUT;
-    program_forget_messages(inputs->program);
+    problems_free(&inputs->problems);
+    inputs_forget_unknowns(inputs->files);
     pthread_mutex_lock(&libdwarf_lock);
-    program_select(inputs->program, &query, &chosen);
+    inputs_select(inputs->files, &query, &chosen);
     pthread_mutex_unlock(&libdwarf_lock);
 
     if (chosen.count) {
@@ -167,8 +171,7 @@ layoutdump_status layoutdump_find(layoutdump *inputs, const char *name, layoutdu
         return worst_status(inputs);
     }
     if (worst_status(inputs) == LAYOUTDUMP_OK)
-        problems_add(&inputs->program->problems,
-                     error_new(ERROR_NOTHING, "no input could be read"));
+        problems_add(&inputs->problems, error_new(ERROR_NOTHING, "no input could be read"));
     VECTOR_FREE(&chosen);
     return worst_status(inputs);
 }
@@ -180,16 +183,17 @@ size_t layoutdump_list_count(const layoutdump_list *list)
 
 const layoutdump_type *layoutdump_list_get(layoutdump_list *list, size_t index)
 {
-    static const struct wishes wishes = {.types = true, .deep_padding = true, .vftables = true};
+    static const struct report_options wanted = {
+        .types = true, .deep_padding = true, .vftables = true};
 
     if (index >= layoutdump_list_count(list))
         return NULL;
     if (!list->reports[index]) {
-        struct program *program = list->inputs->program;
+        struct inputs *files = list->inputs->files;
 
         list->reports[index] =
-            program_report(program, list->chosen.items[index], &wishes, &list->arena);
-        program_explain_unknowns(program);
+            inputs_report(files, list->chosen.items[index], &wanted, &list->arena);
+        inputs_explain_unknowns(files);
     }
     return (const layoutdump_type *)list->reports[index];
 }

@@ -1,7 +1,7 @@
 // include/layoutdump.h: the parts of a type. Each opaque handle is a part of a report.
 #include "layoutdump.h"
 
-#include "snapshot/report.h"
+#include "report/report.h"
 
 #define TYPE(handle) ((const struct report *)(handle))
 #define ROW(handle) ((const struct report_row *)(handle))

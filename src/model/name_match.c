@@ -4,7 +4,7 @@
 #include "base/vector.h"
 
 enum {
-    DEEPEST_NESTING = 64,
+    MAX_NESTING_DEPTH = 64,
 };
 
 static const char *const standard_aliases[][2] = {
@@ -49,7 +49,7 @@ static bool span_is_one_of(struct span span, const char *const *words, size_t co
     return false;
 }
 
-// Before DWARF 5, strict output does not mark the standard libraries' own.
+// Debug info does not always mark the standard libraries' own.
 static bool is_inline_namespace(const struct store *store, struct span part)
 {
     static const char *const standard[] = {"__cxx11", "__1", "__ndk1", "_V2"};
@@ -160,7 +160,7 @@ static bool match_argument(struct matcher *matcher, struct span pattern, struct 
 {
     if (spans_equal(pattern, argument))
         return true;
-    if (matcher->depth >= DEEPEST_NESTING)
+    if (matcher->depth >= MAX_NESTING_DEPTH)
         return false;
     matcher->depth++;
     bool matches = match_sequence(matcher, pattern, argument);
@@ -290,7 +290,7 @@ static void add_readable_sequence(struct text *text, const struct store *store, 
     while (rest.length) {
         struct span name = leading_name(rest.start, span_end(rest));
 
-        if (name.length && depth < DEEPEST_NESTING) {
+        if (name.length && depth < MAX_NESTING_DEPTH) {
             add_readable_name(text, store, name, depth);
         } else {
             name.length = MAX(name.length, 1);

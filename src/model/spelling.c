@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    DEEPEST_NESTING = 256,
+    MAX_NESTING_DEPTH = 256,
 };
 
 struct parser {
@@ -290,7 +290,7 @@ static void parse_parentheses(struct parser *parser)
 {
     struct parser ahead = *parser;
 
-    if (starts_group(parser) && parser->depth < DEEPEST_NESTING) {
+    if (starts_group(parser) && parser->depth < MAX_NESTING_DEPTH) {
         text_add(parser->out, " (");
         parser->depth++;
         parse_declarator(parser);
@@ -435,7 +435,7 @@ static void parse_argument(struct parser *parser)
 {
     if (!peek(parser))
         return;
-    if (parser->depth >= DEEPEST_NESTING) {
+    if (parser->depth >= MAX_NESTING_DEPTH) {
         copy_until(parser, name_step(parser->at, parser->end));
         return;
     }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "model/identity.h"
 
 void store_free(struct store *store)
 {
@@ -35,35 +36,10 @@ const char *store_string(struct store *store, const char *string)
 
 const struct toolchain *store_toolchain(struct store *store, const struct toolchain *draft)
 {
-    uint64_t key = toolchain_hash(draft);
+    uint64_t key = toolchain_identity(draft);
     const struct toolchain *known = map_get(&store->toolchains, key);
 
     return known ? known : keep(store, &store->toolchains, key, draft, sizeof *draft);
-}
-
-// The store's objects are unique, so an address stands for the content.
-static uint64_t mix_address(uint64_t hash, const void *address)
-{
-    return hash_mix(hash, (uintptr_t)address);
-}
-
-static uint64_t type_identity(const struct type *type)
-{
-    uint64_t hash =
-        hash_mix(type->kind, type->scalar << 16 | type->record_kind << 8 | type->naming);
-
-    hash = mix_address(mix_address(hash, type->name), type->target);
-    hash = mix_address(mix_address(hash, type->owner), type->record);
-    hash = mix_address(hash, type->toolchain);
-    hash = hash_mix(hash_mix(hash, type->stated_size), type->stated_align);
-    hash = hash_mix(hash_mix(hash, type->count), type->build);
-    for (uint32_t i = 0; i < type->parameter_count; i++)
-        hash = mix_address(hash, type->parameters[i]);
-    ARRAY_EACH (enumerator, type->enumerators, type->enumerator_count)
-        hash = hash_mix(mix_address(hash, enumerator->name), enumerator->value);
-    return hash_mix(hash, type->qualifiers * 16U + type->is_variadic * 8U +
-                              type->has_variable_length * 4U + type->is_member_typedef * 2U +
-                              type->has_irregular_name);
 }
 
 // Compilers stack qualifiers in any order, and put them on an array, its elements or both.
@@ -137,49 +113,6 @@ const struct type *store_type(struct store *store, const struct type *draft)
     return type;
 }
 
-static uint64_t mix_members(uint64_t hash, const struct member *members, uint32_t count)
-{
-    ARRAY_EACH (member, members, count) {
-        hash = mix_address(mix_address(hash, member->name), member->type);
-        hash = hash_mix(hash_mix(hash, member->bit_offset), member->bit_size);
-        hash = hash_mix(hash, member->stated_align * 8 + member->is_vfptr * UINT64_C(4) +
-                                  member->is_artificial * UINT64_C(2) + member->is_public);
-    }
-    return hash_mix(hash, count);
-}
-
-static uint64_t mix_methods(uint64_t hash, const struct method *methods, uint32_t count)
-{
-    ARRAY_EACH (method, methods, count) {
-        hash = mix_address(mix_address(hash, method->name), method->linkage_name);
-        hash = hash_mix(mix_address(hash, method->type), method->stated_slot);
-        hash = hash_mix(hash, method->is_pure * 2U + method->is_deleted);
-    }
-    return hash_mix(hash, count);
-}
-
-static uint64_t record_identity(const struct record *record)
-{
-    uint64_t hash = hash_mix(record->kind << 8 | record->naming,
-                             record->has_user_constructor * 2U + record->is_variant);
-
-    hash = mix_address(mix_address(hash, record->name), record->toolchain);
-    hash = hash_mix(hash_mix(hash, record->size), record->stated_align);
-    hash = hash_mix(mix_address(hash, record->path), record->line);
-    ARRAY_EACH (base, record->bases, record->base_count) {
-        hash = hash_mix(mix_address(hash, base->type), base->offset);
-        hash = hash_mix(hash, (uint64_t)base->vtable_offset);
-    }
-    ARRAY_EACH (variant, record->variants, record->variant_count) {
-        hash = mix_address(mix_address(hash, variant->name), variant->type);
-        hash = hash_mix(hash_mix(hash, variant->offset * 2 + variant->has_value), variant->value);
-    }
-    hash = mix_members(hash, record->members, record->member_count);
-    hash = mix_members(hash, record->discriminant, record->discriminant != NULL);
-    hash = mix_methods(hash, record->virtual_methods, record->virtual_method_count);
-    return mix_methods(hash, record->implicit_methods, record->implicit_method_count);
-}
-
 const struct record *store_record(struct store *store, const struct record *draft)
 {
     uint64_t identity = record_identity(draft);
@@ -195,6 +128,8 @@ const struct record *store_record(struct store *store, const struct record *draf
         COPY_ARRAY(store, draft->virtual_methods, draft->virtual_method_count);
     record->implicit_methods =
         COPY_ARRAY(store, draft->implicit_methods, draft->implicit_method_count);
+    record->template_arguments =
+        COPY_ARRAY(store, draft->template_arguments, draft->template_argument_count);
     record->variants = COPY_ARRAY(store, draft->variants, draft->variant_count);
     record->discriminant = COPY_ARRAY(store, draft->discriminant, draft->discriminant ? 1 : 0);
     return record;

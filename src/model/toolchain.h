@@ -1,4 +1,4 @@
-// How a unit was compiled, as far as that changes what its DWARF means or leaves out.
+// How a unit was compiled, as far as that changes what its debug info means or leaves out.
 #pragma once
 
 #include "target/target.h"
@@ -17,20 +17,27 @@ enum compiler {
     COMPILER_CLANG,
 };
 
+// What debug info can be relied on to record. The front end works this out from its format, so
+// that no other code has to know formats or their versions.
+enum recorded_fact {
+    RECORDS_ALIGNMENT = 1 << 0, // alignas, and the attributes that do the same
+    RECORDS_ATOMICS = 1 << 1,   // _Atomic, which can raise an alignment
+    RECORDS_DEFAULTED = 1 << 2, // `= default` can be told from a constructor with a body
+};
+
 struct toolchain {
     struct target target;
     enum language language;
     enum compiler compiler;
-    bool predates_dwarf_5; // so _Atomic, and perhaps alignas, is left out
-    bool aligns_double;    // -malign-double
-    bool omits_types;      // -g1
-    bool marks_defaulted;  // `= default` can be told from a constructor with a body
+    unsigned recorded;  // a set of enum recorded_fact
+    bool aligns_double; // -malign-double
+    bool omits_types;   // -g1
 };
 
-// `producer` is the unit's DW_AT_producer, or NULL.
-struct toolchain toolchain_identify(const struct target *target, enum language language,
-                                    const char *producer, unsigned dwarf_version);
-uint64_t toolchain_hash(const struct toolchain *toolchain);
+static inline bool toolchain_records(const struct toolchain *toolchain, unsigned facts)
+{
+    return (toolchain->recorded & facts) == facts;
+}
 
 static inline struct abi_options toolchain_abi(const struct toolchain *toolchain)
 {

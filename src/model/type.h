@@ -4,13 +4,14 @@
 // to. So types never form a cycle, and equal types are one object (see store.h).
 #pragma once
 
+#include "base/vector.h"
 #include "model/toolchain.h"
 
 // For any size, offset or count that the input does not give.
 #define UNKNOWN UINT64_MAX
 
 // No real type comes near this, and sums of a few such sizes in bits cannot overflow.
-#define LARGEST_TYPE_SIZE (UINT64_C(1) << 56)
+#define MAX_TYPE_SIZE (UINT64_C(1) << 56)
 
 enum type_kind {
     TYPE_VOID,
@@ -94,8 +95,16 @@ struct type {
     uint32_t depth;              // of the types that it is built from
     const struct toolchain *toolchain;
 
-    uint64_t identity; // equal for types that agree in everything above
+    uint64_t identity; // see identity.h
     uint64_t meaning;  // equal for types that are written alike once typedefs are seen through
+};
+
+typedef VECTOR(const struct type *) type_list;
+
+enum access {
+    ACCESS_PUBLIC,
+    ACCESS_PROTECTED,
+    ACCESS_PRIVATE,
 };
 
 struct member {
@@ -104,9 +113,10 @@ struct member {
     uint64_t bit_offset;
     uint64_t bit_size; // 0 unless it is a bit-field
     uint64_t stated_align;
+    uint32_t line; // of its declaration, or 0
+    enum access access;
     bool is_vfptr;
     bool is_artificial;
-    bool is_public;
 };
 
 struct base {
@@ -151,6 +161,10 @@ struct record {
     const struct method *implicit_methods; // decoded only on request: units differ in them
     const struct variant *variants;
     const struct member *discriminant;
+    // Decoded only on request. A type argument is there by name alone, as if it were pointed to,
+    // and any other is NULL. There are none where the compiler left some out.
+    const struct type *const *template_arguments;
+    uint32_t template_argument_count;
     uint32_t base_count, member_count, virtual_method_count, implicit_method_count, variant_count;
 
     bool has_user_constructor; // or destructor: one that certainly has a body

@@ -6,7 +6,7 @@
 
 enum {
     // Function types can share their parameters, and so double in length at each level.
-    LONGEST_SPELLING = 1 << 20,
+    MAX_SPELLING_LENGTH = 1 << 20,
 };
 
 struct writer {
@@ -149,7 +149,7 @@ static void write_type(const struct writer *writer, const struct type *type, con
 {
     struct text *text = writer->text;
 
-    if (text->length - writer->start > LONGEST_SPELLING)
+    if (text->length - writer->start > MAX_SPELLING_LENGTH)
         return;
     write_before(writer, type, 0);
     if (name) {

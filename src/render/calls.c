@@ -7,7 +7,7 @@
 
 enum {
     // Beyond this the depth is given as a number, or a runaway recursion would print gigabytes.
-    MOST_BARS = 1000,
+    MAX_BARS = 1000,
 };
 
 static void add_code_name(struct text *text, const struct code_name *name)
@@ -29,7 +29,7 @@ void text_add_call(struct text *text, const struct code_name *function,
 bool draw_call(void *context, const struct shown_call *call)
 {
     struct call_writer *writer = context;
-    struct text *out = &writer->output->text;
+    struct text *out = writer->stream.text;
 
     if (call->is_exit && call->ending == ENDING_NEVER)
         return true;
@@ -37,14 +37,14 @@ bool draw_call(void *context, const struct shown_call *call)
         text_printf(out, "%sthread %" PRIu32 " of process %" PRIu32 ":\n",
                     writer->thread ? "\n" : "", call->thread->tid, call->thread->process->pid);
     writer->thread = call->thread;
-    if (call->depth > MOST_BARS)
+    if (call->depth > MAX_BARS)
         text_printf(out, "[%" PRIu32 "] ", call->depth);
-    for (uint32_t i = 0; call->depth <= MOST_BARS && i < call->depth; i++)
+    for (uint32_t i = 0; call->depth <= MAX_BARS && i < call->depth; i++)
         text_add(out, "| ");
     text_add(out, call->is_exit ? "`-> " : ",-< ");
     text_add_call(out, call->function, call->site);
     text_add_char(out, '\n');
-    return output_flush(writer->output);
+    return stream_flush(&writer->stream);
 }
 
 void finish_calls_json(struct call_writer *writer)
@@ -79,7 +79,7 @@ bool write_call_json(void *context, const struct shown_call *call)
     json_string(json, "caller", call->site->text);
     json_string(json, "caller_module", call->site->module);
     json_end_object(json);
-    return output_flush(writer->output);
+    return stream_flush(&writer->stream);
 }
 
 static void begin_event(struct json *json, const char *name, const char *phase,
@@ -104,13 +104,13 @@ bool write_call_chrome(void *context, const struct shown_call *call)
                 call->thread->process->pid);
     json_unsigned(&writer->json, "tid", call->thread->tid);
     json_end_object(&writer->json);
-    return output_flush(writer->output);
+    return stream_flush(&writer->stream);
 }
 
 void write_counters_chrome(struct call_writer *writer, const struct history *history, uint32_t pid)
 {
     VECTOR_EACH (series, &history->series)
-        for (size_t i = 0; i < history->seconds.count && output_flush(writer->output); i++) {
+        for (size_t i = 0; i < history->seconds.count && stream_flush(&writer->stream); i++) {
             const int64_t *values = (*series)->values.items;
 
             if (i > 0 && i + 1 < history->seconds.count && values[i] == values[i - 1])

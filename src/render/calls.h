@@ -2,12 +2,12 @@
 // that Perfetto and chrome://tracing read.
 #pragma once
 
-#include "render/output.h"
-#include "snapshot/json_writer.h"
-#include "trace/replay.h"
+#include "live/trace/replay.h"
+#include "render/stream.h"
+#include "report/json_writer.h"
 
 struct call_writer {
-    struct output *output;
+    struct stream stream;
     struct json json;
     const struct traced_thread *thread; // of the last call
     bool names_threads;

@@ -115,14 +115,14 @@ void draw_census(struct page *page, const struct census_view *view)
     draw_candidates(page, census);
     if (census->instances.count)
         page_begin_block(page);
-    for (size_t i = 0; i < census->instances.count && output_flush(view->output); i++)
+    for (size_t i = 0; i < census->instances.count && stream_flush(&view->stream); i++)
         draw_instance(page, census, census->instances.items[i], NULL);
     VECTOR_EACH (assertion, &census->assertions) {
         AUTO(free) char *heading = describe_assertion(assertion);
 
         draw_heading(page, heading);
         VECTOR_EACH (violation, &census->violations)
-            if (violation->assertion == assertion && output_flush(view->output))
+            if (violation->assertion == assertion && stream_flush(&view->stream))
                 draw_instance(page, census, violation->instance, violation->fault);
     }
 }
@@ -172,7 +172,7 @@ static void write_assertions(struct json *json, const struct census_view *view)
         json_unsigned(json, "broken", assertion->broken);
         json_begin_list(json, "violations");
         VECTOR_EACH (violation, &view->census->violations)
-            if (violation->assertion == assertion && output_flush(view->output))
+            if (violation->assertion == assertion && stream_flush(&view->stream))
                 write_instance(json, view->census, violation->instance, violation->fault);
         json_end_list(json);
         json_end_object(json);
@@ -207,7 +207,7 @@ void write_history(struct json *json, const struct history *history, size_t most
 void write_census_json(const struct census_view *view)
 {
     struct census *census = view->census;
-    struct json json = {.out = &view->output->text};
+    struct json json = {.out = view->stream.text};
 
     json_begin_object(&json, NULL);
     json_string(&json, "allocator", census->heap_state == HEAP_FOREIGN ? "other" : "glibc");
@@ -215,7 +215,7 @@ void write_census_json(const struct census_view *view)
     write_rows(&json, "only_candidates", &census->unconfirmed, SIZE_MAX);
     if (census->request.wants_instances) {
         json_begin_list(&json, "objects");
-        for (size_t i = 0; i < census->instances.count && output_flush(view->output); i++)
+        for (size_t i = 0; i < census->instances.count && stream_flush(&view->stream); i++)
             write_instance(&json, census, census->instances.items[i], NULL);
         json_end_list(&json);
     }

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/series.h"
-#include "census/census.h"
-#include "render/output.h"
+#include "live/census/census.h"
 #include "render/page.h"
-#include "snapshot/json_writer.h"
+#include "render/stream.h"
+#include "report/json_writer.h"
 
 struct census_view {
     struct census *census;
     const struct history *history; // NULL for a single count
-    struct output *output;
+    struct stream stream;
     size_t top; // how many classes and series to show
 };
 

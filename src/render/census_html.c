@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    MOST_CHARTS = 200,
+    MAX_CHARTS = 200,
 };
 
 static void add_rows(struct text *out, const census_rows *rows, size_t top)
@@ -31,7 +31,7 @@ static void add_rows(struct text *out, const census_rows *rows, size_t top)
 static void add_instance(const struct census_view *view, struct instance instance,
                          const char *fault)
 {
-    struct text *out = &view->output->text;
+    struct text *out = view->stream.text;
     SCOPED(arena_free) struct arena arena = {0};
     SCOPED(text_free) struct text members = {0};
     struct value value = census_value_of(view->census, instance, &arena);
@@ -51,13 +51,13 @@ void write_census_html(const struct census_view *view)
                                              "Padding", "Reordering saves", "Candidates", NULL};
     static const char *const of_instances[] = {"Address", "Class", "Members", NULL};
     const struct census *census = view->census;
-    struct text *out = &view->output->text;
+    struct text *out = view->stream.text;
     AUTO(free) char *title = xasprintf("Census of %s", census->target.name);
 
     report_page_begin(out, title);
     if (view->history) {
         report_page_add(out, "h2", "Instances over time, with those that keep growing first");
-        report_page_add_charts(out, view->history, MIN(view->top, MOST_CHARTS));
+        report_page_add_charts(out, view->history, MIN(view->top, MAX_CHARTS));
         report_page_add(out, "h2", "The last sample");
     }
     report_page_begin_table(out, of_classes);
@@ -72,7 +72,7 @@ void write_census_html(const struct census_view *view)
     if (census->request.wants_instances) {
         report_page_add(out, "h2", "Instances");
         report_page_begin_table(out, of_instances);
-        for (size_t i = 0; i < census->instances.count && output_flush(view->output); i++)
+        for (size_t i = 0; i < census->instances.count && stream_flush(&view->stream); i++)
             add_instance(view, census->instances.items[i], NULL);
         text_add(out, "</table>");
     }
@@ -84,7 +84,7 @@ void write_census_html(const struct census_view *view)
             continue;
         report_page_begin_table(out, of_instances);
         VECTOR_EACH (violation, &census->violations)
-            if (violation->assertion == assertion && output_flush(view->output))
+            if (violation->assertion == assertion && stream_flush(&view->stream))
                 add_instance(view, violation->instance, violation->fault);
         text_add(out, "</table>");
     }

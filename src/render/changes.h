@@ -1,9 +1,9 @@
 // The result of `layoutdump diff`.
 #pragma once
 
-#include "diff/diff.h"
+#include "gate/diff.h"
 #include "render/page.h"
-#include "snapshot/json_writer.h"
+#include "report/json_writer.h"
 
 void draw_diff(struct page *page, const struct diff *diff);
 void write_diff(struct json *json, const struct diff *diff);

@@ -147,17 +147,15 @@ static void draw_generated(struct page *page, const struct report *report)
     page_add(page, report->generated_count ? " generated:\n size\t| kind                | name\n"
                                            : " generated: nothing\n");
     ARRAY_EACH (item, report->generated, report->generated_count) {
-        bool is_function = !item->symbol ? !strings_equal(item->kind, "member")
-                                         : !starts_with(item->symbol, "_ZT");
 
         page_add_number(page, item->size, 5);
         text_printf(page->out, "\t| %-19s | ", item->kind);
         page_add_name(page, item->name);
         if (item->variant)
             text_printf(page->out, " [%s]", item->variant);
-        page_add(page, !is_function || !item->is_implicit ? "\n"
-                       : item->symbol                     ? " (implicit)\n"
-                                                          : " (implicit, no symbol)\n");
+        page_add(page, !item->is_function || !item->is_implicit ? "\n"
+                       : item->symbol                           ? " (implicit)\n"
+                                                                : " (implicit, no symbol)\n");
     }
 }
 

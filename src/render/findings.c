@@ -1,10 +1,10 @@
 #include "render/findings.h"
 
 #include "base/path.h"
-#include "snapshot/json_writer.h"
+#include "report/json_writer.h"
 
 enum {
-    MOST_REMARKS = 10,
+    MAX_REMARKS = 10,
 };
 
 char *describe_totals(const struct check *check)
@@ -69,7 +69,7 @@ void draw_findings(struct page *page, const struct check *check)
         }
         if (judgement->has_improved)
             draw_remark(page, judgement, "has improved since the baseline:");
-        else if (judgement->verdict == VERDICT_NOT_JUDGED && ++unjudged <= MOST_REMARKS)
+        else if (judgement->verdict == VERDICT_NOT_JUDGED && ++unjudged <= MAX_REMARKS)
             draw_remark(page, judgement, "is not judged, because");
     }
     VECTOR_EACH (name, &check->vanished) {

@@ -3,7 +3,7 @@
 // `failure` is set where the run itself fell short, so that no format reads as a pass then.
 #pragma once
 
-#include "check/check.h"
+#include "gate/check.h"
 #include "render/page.h"
 
 // "checked 12 types: 1 failed, 2 accepted, 0 not judged"; the caller frees it.

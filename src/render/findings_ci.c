@@ -2,7 +2,7 @@
 #include "render/findings.h"
 
 #include "layoutdump.h"
-#include "snapshot/json_writer.h"
+#include "report/json_writer.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,6 @@
 #include "render/location.h"
 
-#include "locate/locate.h"
+#include "binary/locate/locate.h"
 
 // UUIDs and GUIDs are written as their platforms write them.
 static char *spell_identity(const struct image *image, bool is_native)

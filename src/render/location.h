@@ -1,10 +1,10 @@
 // The result of `layoutdump locate`: a file's identity and every search made for its debug info.
 #pragma once
 
-#include "locate/stores.h"
-#include "program/build.h"
+#include "binary/locate/stores.h"
+#include "frontend/build.h"
 #include "render/page.h"
-#include "snapshot/json_writer.h"
+#include "report/json_writer.h"
 
 void draw_location(struct page *page, const struct build *build, const struct stores *stores);
 

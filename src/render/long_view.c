@@ -12,14 +12,14 @@ static uint64_t last_line(const struct long_view *view, const struct report_row 
     return (MAX(bits_to_bytes(report_row_span(row).end), row->offset + 1) - 1) / view->line_size;
 }
 
-static void survey(struct long_view *view, const struct report_row *rows, size_t count,
-                   bool is_in_lock)
+static void collect_rows(struct long_view *view, const struct report_row *rows, size_t count,
+                         bool is_in_lock)
 {
     ARRAY_EACH (row, rows, count) {
         if (row->is_synchronizer && report_row_is_placed(row) && !is_in_lock)
             VECTOR_PUSH(&view->synchronizers, row);
         if (row->row_count)
-            survey(view, row->rows, row->row_count, is_in_lock || row->is_synchronizer);
+            collect_rows(view, row->rows, row->row_count, is_in_lock || row->is_synchronizer);
         else if (row->kind < ROW_PADDING && report_row_is_placed(row))
             spans_add(&view->used, report_row_span(row).start, report_row_span(row).end);
     }
@@ -28,7 +28,7 @@ static void survey(struct long_view *view, const struct report_row *rows, size_t
 void long_view_begin(struct long_view *view, const struct report *report)
 {
     *view = (struct long_view){.report = report, .line_size = report->cache_line, .next_line = 1};
-    survey(view, report->rows, report->row_count, false);
+    collect_rows(view, report->rows, report->row_count, false);
     spans_merge(&view->used);
 }
 

@@ -7,7 +7,7 @@
 
 enum {
     COLUMN = 12,
-    MOST_CHARTS = 200,
+    MAX_CHARTS = 200,
 };
 
 // Constructed, destructed and live.
@@ -194,7 +194,7 @@ void write_trace_html(struct text *out, const char *path, const struct object_tr
     SCOPED(text_free) struct text calls = {0};
 
     report_page_begin(out, title);
-    report_page_add_charts(out, history, MOST_CHARTS);
+    report_page_add_charts(out, history, MAX_CHARTS);
     report_page_begin_table(out, headings);
     VECTOR_EACH (class, &tracker->classes.all) {
         uint64_t numbers[3];

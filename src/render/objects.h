@@ -1,9 +1,9 @@
 // What a trace says of classes, leaked objects and counters.
 #pragma once
 
+#include "live/trace/replay.h"
 #include "render/page.h"
-#include "snapshot/json_writer.h"
-#include "trace/replay.h"
+#include "report/json_writer.h"
 
 void draw_objects(struct page *page, const struct object_tracker *tracker);
 void draw_counters(struct page *page, const struct history *history);

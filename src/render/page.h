@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/escape.h"
-#include "snapshot/report.h"
+#include "report/report.h"
 
 struct page {
     struct text *out;

@@ -6,7 +6,7 @@
 
 enum {
     ANY_SIZE = 1 << 28,
-    LARGEST_SCALAR_ALIGN = 16,
+    MAX_SCALAR_ALIGN = 16,
 };
 
 struct machine_abi {
@@ -133,7 +133,7 @@ uint64_t target_atomic_size(const struct target *target, struct abi_options opti
 {
     unsigned limit = clang_atomic_limit(target);
 
-    if (!options.is_clang || is_power_of_two(value_size) || value_size > LARGEST_SCALAR_ALIGN)
+    if (!options.is_clang || is_power_of_two(value_size) || value_size > MAX_SCALAR_ALIGN)
         return value_size;
     if (limit == 0)
         return 0;
@@ -146,7 +146,7 @@ align_set target_atomic_align(const struct target *target, struct abi_options op
     uint64_t size = target_atomic_size(target, options, value_size);
     unsigned limit = clang_atomic_limit(target);
 
-    if (!is_power_of_two(size) || size > LARGEST_SCALAR_ALIGN)
+    if (!is_power_of_two(size) || size > MAX_SCALAR_ALIGN)
         return value_align;
     if (!options.is_clang)
         return align_larger(value_align,

@@ -1,7 +1,7 @@
 // Usage: floor FILE. The least that any reader must do: inflate the sections that hold types, then
 // step over every DIE, on all cores. It prints how many there were.
 #include "base/parallel.h"
-#include "index/unit_root.h"
+#include "frontend/dwarf/scan/unit_root.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 // The text of an assertion. Those of constants alone are bound and evaluated too.
 #include "harness.h"
 
-#include "values/expression.h"
+#include "live/values/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // What the libFuzzer targets share. `make fuzz` builds and runs them.
 #pragma once
 
-#include "object/image.h"
+#include "binary/image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,10 +1,10 @@
 // Two lines: what a user types, and a name from an input.
 #include "harness.h"
 
-#include "base/demangle.h"
+#include "abi/symbol_names.h"
 #include "base/escape.h"
+#include "inputs/query.h"
 #include "model/spelling.h"
-#include "program/query.h"
 
 static void escape(const char *name)
 {

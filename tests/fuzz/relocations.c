@@ -1,8 +1,8 @@
 // An image's sections inflated, joined and relocated, and the words that its symbols name.
 #include "harness.h"
 
-#include "object/debug_sections.h"
-#include "object/symbols.h"
+#include "binary/debug_sections.h"
+#include "binary/symbols.h"
 
 static void read_words(struct image *image)
 {

@@ -6,7 +6,7 @@
 #include "harness.h"
 
 #include "base/text.h"
-#include "object/debug_sections.h"
+#include "binary/debug_sections.h"
 
 #include <elf.h>
 

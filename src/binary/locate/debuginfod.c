@@ -1,0 +1,127 @@
+#include "binary/locate/debuginfod.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_TIMEOUT_SECONDS = 30,
+};
+
+struct client;
+
+// The part of libdebuginfod.so.1 that is used; its header is not needed to build.
+struct library {
+    struct client *(*begin)(void);
+    void (*end)(struct client *client);
+    int (*find_debuginfo)(struct client *client, const unsigned char *id, int length, char **path);
+    void (*set_progressfn)(struct client *client, int (*report)(struct client *, long, long));
+    void (*set_user_data)(struct client *client, void *data);
+    void *(*get_user_data)(struct client *client);
+};
+
+struct download {
+    const struct search *search;
+    long timeout, received;
+    time_t last_progress;
+    bool timed_out;
+};
+
+static struct library library;
+
+#define LOAD(handle, name) (*(void **)&library.name = dlsym(handle, "debuginfod_" #name))
+
+static bool load_library(void)
+{
+    if (library.get_user_data)
+        return true;
+
+    void *handle = dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_LOCAL);
+    return handle && LOAD(handle, begin) && LOAD(handle, end) && LOAD(handle, find_debuginfo) &&
+           LOAD(handle, set_progressfn) && LOAD(handle, set_user_data) &&
+           LOAD(handle, get_user_data);
+}
+
+static time_t now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec;
+}
+
+// Returning 1 cancels. The library would wait longer, and then retry.
+static int watch_progress(struct client *client, long received, long total)
+{
+    struct download *download = library.get_user_data(client);
+    const struct locate_options *options = download->search->options;
+
+    // Until bytes come, `received` only counts the calls and `total` is 0.
+    if (total > 0 && received != download->received) {
+        download->received = received;
+        download->last_progress = now();
+    }
+    if (options->on_download)
+        options->on_download(download->search->identity, (uint64_t)download->received,
+                             (uint64_t)MAX(total, 0));
+    download->timed_out =
+        download->timeout > 0 && now() - download->last_progress > download->timeout;
+    return download->timed_out;
+}
+
+static struct verdict explain_failure(struct search *search, int cause,
+                                      const struct download *download)
+{
+    if (download->timed_out || cause == ETIME || cause == ETIMEDOUT)
+        return (struct verdict){
+            OUTCOME_UNUSABLE,
+            arena_printf(&search->arena, "timed out: no data for %ld s (see DEBUGINFOD_TIMEOUT)",
+                         download->timeout)};
+    if (cause == ENOENT)
+        return (struct verdict){OUTCOME_UNUSABLE, "the server has no file for this build id"};
+    return (struct verdict){
+        OUTCOME_UNUSABLE,
+        arena_printf(&search->arena, "the server cannot be reached: %s", strerror(cause))};
+}
+
+static struct verdict fetch(struct search *search, char **path)
+{
+    const char *timeout = getenv("DEBUGINFOD_TIMEOUT");
+    struct download download = {
+        .search = search,
+        .timeout = timeout ? strtol(timeout, NULL, 10) : DEFAULT_TIMEOUT_SECONDS,
+        .last_progress = now(),
+    };
+    struct client *client = load_library() ? library.begin() : NULL;
+
+    if (!client)
+        return (struct verdict){OUTCOME_UNUSABLE, "not asked: libdebuginfod.so.1 is not installed"};
+    library.set_user_data(client, &download);
+    library.set_progressfn(client, watch_progress);
+    int descriptor =
+        library.find_debuginfo(client, (const unsigned char *)search->identity, 0, path);
+    library.end(client);
+    if (search->options->on_download)
+        search->options->on_download(NULL, 0, 0);
+    if (descriptor < 0)
+        return explain_failure(search, -descriptor, &download);
+    close(descriptor);
+    return (struct verdict){OUTCOME_MISSING, "downloaded into the cache"};
+}
+
+void search_servers(struct search *search, const struct stores *stores)
+{
+    SCOPED(text_free) struct text urls = {0};
+    AUTO(free) char *path = NULL;
+
+    // The library asks all of them at once, and does not say which one failed.
+    VECTOR_EACH (server, &stores->servers)
+        text_printf(&urls, "%s%s%sbuildid/%s/debuginfo", urls.length ? " " : "", *server,
+                    ends_with(*server, "/") ? "" : "/", search->identity);
+    search_note(search, text_string(&urls), fetch(search, &path));
+    if (path)
+        search_try_again(search, path);
+}

@@ -1,0 +1,111 @@
+#include "frontend/dwarf/candidates.h"
+
+#include "base/hash.h"
+
+enum {
+    MAX_TYPEDEF_CHAIN_LENGTH = 256,
+};
+
+void candidates_free(struct candidates *candidates)
+{
+    VECTOR_FREE(&candidates->types);
+    VECTOR_FREE(&candidates->variables);
+    VECTOR_FREE(&candidates->functions);
+    VECTOR_FREE(&candidates->imports);
+}
+
+static void add(struct candidates *candidates, struct outline *outline, uint32_t index,
+                enum candidate_kind kind)
+{
+    uint64_t fingerprint = outline_fingerprint(outline, index, candidate_reach(kind));
+    struct candidate candidate = {fingerprint ? hash_mix(fingerprint, kind) : 0, index, kind};
+
+    VECTOR_PUSH(&candidates->types, candidate);
+}
+
+static void consider_record(struct candidates *candidates, struct outline *outline, uint32_t index,
+                            const struct keywords *wanted)
+{
+    const struct entry *entry = outline_entry(outline, index);
+    bool is_declaration = entry->flags & ENTRY_DECLARATION;
+    bool has_name = entry->name || outline_entry(outline, entry->namer)->name ||
+                    (entry->flags & (ENTRY_IS_LAMBDA | ENTRY_HAS_LINKAGE_NAME));
+
+    if (entry_is_proxy(entry))
+        return;
+    if (wanted->list.count ? keywords_want(wanted, entry) : has_name && !is_declaration)
+        add(candidates, outline, index, is_declaration ? CANDIDATE_DECLARATION : CANDIDATE_RECORD);
+}
+
+// The record that a typedef leads to; 0 for another kind of type, or UINT32_MAX for another unit.
+static uint32_t find_aliased_record(const struct outline *outline, uint32_t index)
+{
+    for (int steps = 0; steps < MAX_TYPEDEF_CHAIN_LENGTH; steps++) {
+        const struct entry *entry = outline_entry(outline, index);
+        uint32_t next = outline_type_of(outline, index);
+
+        if (entry_is_proxy(entry))
+            return UINT32_MAX;
+        if (tag_is_record(entry->tag))
+            return index;
+        if (!tag_is_typedef(entry->tag) && !tag_is_qualifier(entry->tag) &&
+            entry->tag != DW_TAG_atomic_type)
+            return 0;
+        if (!next)
+            return entry->type_class == CLASS_OTHER || entry->type_class == CLASS_UNIT_REFERENCE
+                       ? 0
+                       : UINT32_MAX;
+        index = next;
+    }
+    return 0;
+}
+
+// A typedef is wanted for its own name, or as an alias of a wanted record.
+static void consider_typedef(struct candidates *candidates, struct outline *outline, uint32_t index,
+                             const struct keywords *wanted)
+{
+    bool is_member = typedef_is_member(outline, index);
+    bool is_named =
+        wanted->list.count && keywords_match(wanted, outline_entry(outline, index)->name);
+    uint32_t target = is_member && !is_named ? 0 : find_aliased_record(outline, index);
+
+    if (is_named)
+        add(candidates, outline, index, CANDIDATE_NAMED_TYPEDEF);
+    if (!target)
+        return;
+    if (!wanted->list.count || is_named) {
+        add(candidates, outline, index, CANDIDATE_TYPEDEF);
+    } else if (target == UINT32_MAX) {
+        add(candidates, outline, index, CANDIDATE_FAR_TYPEDEF);
+    } else {
+        const struct entry *record = outline_entry(outline, target);
+
+        if (keywords_match(wanted, record->name ? record->name
+                                                : outline_entry(outline, record->namer)->name))
+            add(candidates, outline, index, CANDIDATE_TYPEDEF);
+    }
+}
+
+void candidates_find(struct candidates *candidates, struct outline *outline,
+                     const struct keywords *wanted)
+{
+    candidates->types.count = candidates->variables.count = candidates->functions.count =
+        candidates->imports.count = 0;
+    for (uint32_t index = 1; index < outline->entries.count; index++) {
+        unsigned tag = outline_entry(outline, index)->tag;
+
+        if (outline->options->wants_only_frames) {
+            if (tag == DW_TAG_subprogram && outline->toolchain.language == LANGUAGE_CXX &&
+                !(outline_entry(outline, index)->flags & ENTRY_DECLARATION))
+                VECTOR_PUSH(&candidates->functions, index);
+        } else if (tag_is_record(tag))
+            consider_record(candidates, outline, index, wanted);
+        else if (tag_is_typedef(tag))
+            consider_typedef(candidates, outline, index, wanted);
+        else if (tag == DW_TAG_imported_unit)
+            VECTOR_PUSH(&candidates->imports, index);
+        else if ((outline_entry(outline, index)->flags & ENTRY_HAS_ADDRESS) &&
+                 outline->options->wants_values && !wanted->list.count)
+            VECTOR_PUSH(&candidates->variables, index);
+    }
+}

@@ -1,0 +1,407 @@
+// The contents of a struct, class or union.
+#include "frontend/dwarf/node.h"
+
+#include "base/path.h"
+#include "model/name.h"
+#include "model/spelling.h"
+#include "model/type_text.h"
+
+// It is on the heap, since records nest deeply.
+struct record_draft {
+    struct record record;
+    VECTOR(struct base) bases;
+    VECTOR(struct member) members;
+    VECTOR(struct method) virtual_methods;
+    VECTOR(struct method) implicit_methods;
+    VECTOR(struct variant) variants;
+    type_list template_arguments;
+    struct member discriminant;
+    struct die die;              // the one being read
+    bool is_passed_by_reference; // clang's sign that copying or destroying it takes code
+};
+
+static void record_draft_free(struct record_draft *draft)
+{
+    VECTOR_FREE(&draft->bases);
+    VECTOR_FREE(&draft->members);
+    VECTOR_FREE(&draft->virtual_methods);
+    VECTOR_FREE(&draft->implicit_methods);
+    VECTOR_FREE(&draft->variants);
+    VECTOR_FREE(&draft->template_arguments);
+    free(draft);
+}
+DEFINE_AUTO(struct record_draft, record_draft_free)
+
+static bool is_big_endian(const struct record_draft *draft)
+{
+    return draft->record.toolchain->target.big_endian;
+}
+
+// A member with no location is at 0, except after a variable-length one, where gcc gives up.
+static uint64_t byte_offset(const struct record_draft *draft)
+{
+    if (die_has(&draft->die, NUMBER_LOCATION))
+        return die_location(&draft->die, is_big_endian(draft));
+    return draft->record.size == UNKNOWN && draft->record.kind != RECORD_UNION &&
+                   draft->members.count
+               ? UNKNOWN
+               : 0;
+}
+
+// DW_AT_bit_offset counts from the most significant bit of a storage unit, and is negative where
+// a packed field overhangs the unit. Unsigned arithmetic wraps to the right answer.
+static uint64_t bit_offset(const struct record_draft *draft, const struct member *member)
+{
+    const struct die *die = &draft->die;
+    uint64_t offset = byte_offset(draft);
+
+    if (die_has(die, NUMBER_DATA_BIT_OFFSET))
+        return die_number(die, NUMBER_DATA_BIT_OFFSET, UNKNOWN);
+    if (offset > MAX_TYPE_SIZE)
+        return UNKNOWN;
+    if (!die_has_constant(die, NUMBER_BIT_OFFSET))
+        return 8 * offset;
+
+    uint64_t from_top = die->numbers[NUMBER_BIT_OFFSET];
+    uint64_t unit = die_number(die, NUMBER_BYTE_SIZE, type_bare(member->type)->stated_size);
+    return 8 * offset + (is_big_endian(draft) ? from_top : 8 * unit - from_top - member->bit_size);
+}
+
+// From DWARF 3 on, what a `class` holds is private unless it says otherwise.
+static enum access access_of(const struct die *die, bool is_in_class, struct node node)
+{
+    bool is_usually_private = is_in_class && node.outline->root.unit->sizes.version > 2;
+    uint64_t stated = die_number(die, NUMBER_ACCESSIBILITY,
+                                 is_usually_private ? DW_ACCESS_private : DW_ACCESS_public);
+
+    return stated == DW_ACCESS_public      ? ACCESS_PUBLIC
+           : stated == DW_ACCESS_protected ? ACCESS_PROTECTED
+                                           : ACCESS_PRIVATE;
+}
+
+static bool is_vfptr(const struct die *die)
+{
+    return (die->flags & DIE_ARTIFICIAL) && die->name &&
+           (starts_with(die->name, "_vptr.") || starts_with(die->name, "_vptr$"));
+}
+
+static bool decode_member(struct decoder *decoder, struct node node, struct record_draft *draft,
+                          struct member *member)
+{
+    const struct die *die = &draft->die;
+    const struct type *type = decode_type_of(decoder, node, REACH_VALUE);
+
+    if (!type || !node_read(decoder, node, &draft->die))
+        return false;
+
+    // gcc puts two underscores before what a lambda captures.
+    const char *name = die->name && *die->name ? die->name : NULL;
+    if (name && (outline_entry(node.outline, node_entry(node)->parent)->flags & ENTRY_IS_LAMBDA) &&
+        draft->record.toolchain->compiler == COMPILER_GCC && starts_with(name, "__"))
+        name += 2;
+    *member = (struct member){
+        .name = store_string(decoder->store, name),
+        .type = type,
+        .bit_size = die_number(die, NUMBER_BIT_SIZE, 0),
+        .stated_align = die_alignment(die),
+        .is_vfptr = is_vfptr(die),
+        .is_artificial = die->flags & DIE_ARTIFICIAL,
+        .line = (uint32_t)die_number(die, NUMBER_LINE, 0),
+        .access = access_of(die, draft->record.kind == RECORD_CLASS, node),
+    };
+    member->bit_offset = bit_offset(draft, member);
+    if (member->bit_size > UINT32_MAX ||
+        (member->bit_offset != UNKNOWN &&
+         member->bit_offset / 8 > MIN(draft->record.size, MAX_TYPE_SIZE)))
+        return decoder_fail(decoder,
+                            error_damaged("member '%s' lies outside its type", name ? name : ""));
+    return true;
+}
+
+static bool add_member(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    struct member member;
+
+    if (!decode_member(decoder, node, draft, &member))
+        return false;
+    // A static member may be marked only as external; an unnamed bit-field holds nothing.
+    if (!(draft->die.flags & DIE_EXTERNAL) &&
+        (member.name || !die_has(&draft->die, NUMBER_BIT_SIZE)))
+        VECTOR_PUSH(&draft->members, member);
+    return true;
+}
+
+static bool add_base(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    struct base base = {.type = decode_type_of(decoder, node, REACH_VALUE), .offset = UNKNOWN};
+
+    if (!base.type || !node_read(decoder, node, &draft->die))
+        return false;
+    base.type = type_bare(base.type);
+    base.is_virtual = die_number(&draft->die, NUMBER_VIRTUALITY, 0) != DW_VIRTUALITY_none;
+    if (base.is_virtual)
+        base.vtable_offset = die_vtable_offset(&draft->die, is_big_endian(draft));
+    else
+        base.offset = byte_offset(draft);
+    if (base.type->kind != TYPE_RECORD ||
+        (!base.is_virtual && base.offset > MIN(draft->record.size, MAX_TYPE_SIZE)))
+        return decoder_fail(decoder, error_damaged("a base class is invalid"));
+    VECTOR_PUSH(&draft->bases, base);
+    return true;
+}
+
+// A conversion is named after its type, which each class may spell differently.
+static const char *method_name(struct decoder *decoder, const char *name,
+                               const struct type *function)
+{
+    const char *converted = after_prefix(name, "operator ");
+    SCOPED(text_free) struct text canonical = {0};
+
+    if (!converted || !is_name_character(*converted) || strings_equal(converted, "co_await"))
+        return store_string(decoder->store, name);
+    text_add(&canonical, "operator ");
+    text_add_type(&canonical, function->target, TYPE_WITHOUT_TYPEDEFS);
+    return store_string(decoder->store, text_string(&canonical));
+}
+
+static bool decode_method(struct decoder *decoder, struct node node, struct record_draft *draft,
+                          struct method *method)
+{
+    const struct die *die = &draft->die;
+
+    if (!node_read(decoder, node, &draft->die))
+        return false;
+
+    const char *name = die->name ? die->name : "?";
+    *method = (struct method){
+        .linkage_name = store_string(decoder->store, die->second_name),
+        .type = decode_function(decoder, node, die->flags),
+        .is_destructor = name[0] == '~',
+        .is_pure = die_number(die, NUMBER_VIRTUALITY, 0) == DW_VIRTUALITY_pure_virtual,
+        .is_deleted = die->flags & DIE_DELETED,
+    };
+    if (!method->type)
+        return false;
+    // gcc gives a destructor no slot, and clang gives every one slot 0.
+    method->stated_slot = method->is_destructor ? UNKNOWN : die_location(die, is_big_endian(draft));
+    method->name = method_name(decoder, name, method->type);
+    return true;
+}
+
+// Only a copy, a move or a default constructor can be `= default`, which keeps a class POD.
+static bool cannot_be_defaulted(struct node function)
+{
+    size_t count = 0;
+
+    OUTLINE_EACH_CHILD (child, function.outline, function.index) {
+        const struct entry *parameter = outline_entry(function.outline, child);
+        unsigned tag =
+            outline_entry(function.outline, outline_type_of(function.outline, child))->tag;
+
+        if (parameter->tag == DW_TAG_formal_parameter && !(parameter->flags & ENTRY_ARTIFICIAL) &&
+            (++count > 1 || tag == DW_TAG_base_type || tag == DW_TAG_pointer_type))
+            return true;
+    }
+    return false;
+}
+
+static bool has_body(const struct die *function)
+{
+    return !(function->flags & DIE_DELETED) &&
+           die_number(function, NUMBER_DEFAULTED, DW_DEFAULTED_no) != DW_DEFAULTED_in_class;
+}
+
+static bool note_constructor(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    const char *name = node_entry(node)->name;
+    const char *class_name = outline_entry(node.outline, node_entry(node)->parent)->name;
+
+    if (draft->record.has_user_constructor || !name || !class_name ||
+        (name[0] != '~' && !spans_equal(span_of(name), part_stem(span_of(class_name)))))
+        return true;
+    if (!toolchain_records(draft->record.toolchain, RECORDS_DEFAULTED) &&
+        !cannot_be_defaulted(node))
+        return true;
+    if (!node_read(decoder, node, &draft->die))
+        return false;
+    draft->record.has_user_constructor = has_body(&draft->die);
+    return true;
+}
+
+static bool add_function(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    const struct entry *entry = node_entry(node);
+    struct method method;
+
+    if (entry_is_virtual_method(entry)) {
+        if (!decode_method(decoder, node, draft, &method))
+            return false;
+        VECTOR_PUSH(&draft->virtual_methods, method);
+    } else if (entry_is_implicit_method(entry) && decoder->options->wants_implicit_methods) {
+        if (!decode_method(decoder, node, draft, &method))
+            return false;
+        VECTOR_PUSH(&draft->implicit_methods, method);
+    }
+    if (entry_may_construct(entry) && entry->name && entry->name[0] == '~') {
+        if (!node_read(decoder, node, &draft->die))
+            return false;
+        draft->record.has_user_destructor =
+            (toolchain_records(draft->record.toolchain, RECORDS_DEFAULTED) ||
+             draft->is_passed_by_reference) &&
+            has_body(&draft->die);
+    }
+    return !entry_may_construct(entry) || note_constructor(decoder, node, draft);
+}
+
+// A variant holds one member, whose type has the variant's fields. For an async state machine the
+// member is only numbered, and the type has the name.
+static bool add_variant(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    if (!node_read(decoder, node, &draft->die))
+        return false;
+
+    struct variant variant = {
+        .has_value = die_has_constant(&draft->die, NUMBER_DISCRIMINANT),
+        .value = die_number(&draft->die, NUMBER_DISCRIMINANT, 0),
+    };
+    OUTLINE_EACH_CHILD (child, node.outline, node.index) {
+        struct member member;
+
+        if (!entry_is_data_member(outline_entry(node.outline, child)))
+            continue;
+        if (!decode_member(decoder, node_at(node, child), draft, &member))
+            return false;
+        variant.type = type_bare(member.type);
+        variant.offset = member.bit_offset / 8;
+        if (!variant.type->record || !variant.type->record->is_variant ||
+            member.bit_offset == UNKNOWN) {
+            VECTOR_PUSH(&draft->members, member); // Ada's and Pascal's overlap as a union's do
+            continue;
+        }
+        variant.name =
+            store_string(decoder->store, name_last_part(span_of(variant.type->name), NULL).start);
+        VECTOR_PUSH(&draft->variants, variant);
+    }
+    return true;
+}
+
+static bool add_variant_part(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    OUTLINE_EACH_CHILD (child, node.outline, node.index) {
+        const struct entry *entry = outline_entry(node.outline, child);
+
+        if (entry->tag == DW_TAG_variant && !add_variant(decoder, node_at(node, child), draft))
+            return false;
+        if (!entry_is_data_member(entry))
+            continue;
+        if (!decode_member(decoder, node_at(node, child), draft, &draft->discriminant))
+            return false;
+        draft->record.discriminant = &draft->discriminant;
+    }
+    return true;
+}
+
+static bool add_child(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    const struct entry *entry = node_entry(node);
+
+    if (entry_is_data_member(entry))
+        return add_member(decoder, node, draft);
+    if (entry->tag == DW_TAG_inheritance)
+        return add_base(decoder, node, draft);
+    if (entry->tag == DW_TAG_subprogram)
+        return add_function(decoder, node, draft);
+    return entry->tag != DW_TAG_variant_part || add_variant_part(decoder, node, draft);
+}
+
+static void set_position(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    struct record *record = &draft->record;
+    AUTO(free)
+    char *path =
+        file_table_path(&node.outline->files, die_number(&draft->die, NUMBER_FILE, UNKNOWN));
+    AUTO(free)
+    char *directory = xstrdup(node.outline->root.directory ? node.outline->root.directory : "");
+
+    record->line = (uint32_t)die_number(&draft->die, NUMBER_LINE, 0);
+    if (!path)
+        return;
+    path_normalize(directory);
+    record->path = store_string(decoder->store, path);
+    record->file = directory[0] && directory[1] ? path_below(record->path, directory) : NULL;
+    record->file = record->file ? record->file : record->path;
+}
+
+static bool note_if_hidden(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    for (; node_entry(node)->parent && !draft->record.is_hidden;
+         node.index = node_entry(node)->parent) {
+        unsigned scope = outline_entry(node.outline, node_entry(node)->parent)->tag;
+
+        draft->record.is_hidden = scope == DW_TAG_subprogram;
+        if (!tag_is_record(scope))
+            continue;
+        if (!node_read(decoder, node, &draft->die))
+            return false;
+        draft->record.is_hidden =
+            access_of(&draft->die, scope == DW_TAG_class_type, node) != ACCESS_PUBLIC;
+    }
+    return true;
+}
+
+static bool read_heading(struct decoder *decoder, struct node node, const struct type *mention,
+                         struct record_draft *draft)
+{
+    const struct entry *entry = node_entry(node);
+
+    if (!node_read(decoder, node, &draft->die))
+        return false;
+    if (die_size(&draft->die) != die_number(&draft->die, NUMBER_BYTE_SIZE, UNKNOWN))
+        return decoder_fail(decoder, error_new(ERROR_INPUT, "it claims to be larger than 64 PiB"));
+    draft->record = (struct record){
+        .name = mention->name,
+        .kind = entry->tag == DW_TAG_class_type ? RECORD_CLASS : mention->record_kind,
+        .naming = mention->naming,
+        .size = die_size(&draft->die),
+        .stated_align = die_alignment(&draft->die),
+        .is_variant = node_language(node) == LANGUAGE_RUST &&
+                      tag_is_record(outline_entry(node.outline, entry->parent)->tag),
+        .toolchain = mention->toolchain,
+    };
+    draft->is_passed_by_reference =
+        die_number(&draft->die, NUMBER_CALLING_CONVENTION, 0) == DW_CC_pass_by_reference;
+    set_position(decoder, node, draft);
+    return note_if_hidden(decoder, node, draft) &&
+           note_default_arguments(decoder, node, mention->name);
+}
+
+const struct record *decode_record(struct decoder *decoder, struct node node,
+                                   const struct type *mention)
+{
+    AUTO(record_draft_free) struct record_draft *draft = xcalloc(1, sizeof *draft);
+    struct record *record = &draft->record;
+
+    if (!read_heading(decoder, node, mention, draft))
+        return NULL;
+    OUTLINE_EACH_CHILD (child, node.outline, node.index)
+        if (!add_child(decoder, node_at(node, child), draft))
+            return NULL;
+
+    if (decoder->options->wants_values &&
+        !decode_template_arguments(decoder, node, record->name, &draft->template_arguments))
+        return NULL;
+
+    record->template_arguments = draft->template_arguments.items;
+    record->template_argument_count = (uint32_t)draft->template_arguments.count;
+    record->bases = draft->bases.items;
+    record->base_count = (uint32_t)draft->bases.count;
+    record->members = draft->members.items;
+    record->member_count = (uint32_t)draft->members.count;
+    record->virtual_methods = draft->virtual_methods.items;
+    record->virtual_method_count = (uint32_t)draft->virtual_methods.count;
+    record->implicit_methods = draft->implicit_methods.items;
+    record->implicit_method_count = (uint32_t)draft->implicit_methods.count;
+    record->variants = draft->variants.items;
+    record->variant_count = (uint32_t)draft->variants.count;
+    return store_record(decoder->store, record);
+}

@@ -1,0 +1,182 @@
+// Template arguments come twice: as text in the name, and as child DIEs. Neither is enough.
+// -gsimple-template-names drops the text, gcc drops the DIEs of parameters without a name, and for
+// a local class or a lambda each compiler writes text of its own. So the text is normalized, and
+// an argument is rebuilt from its DIE where the text is missing or cannot be trusted.
+#include "frontend/dwarf/node.h"
+
+#include "model/name.h"
+#include "model/spelling.h"
+#include "model/type_text.h"
+
+enum {
+    MAX_NAME_LENGTH = 1 << 20,
+};
+
+typedef VECTOR(uint32_t) index_list;
+
+// Entries are in tree order, so stepping into a pack is just not stepping over it.
+static void list_parameters(struct node node, index_list *parameters)
+{
+    for (uint32_t index = node.index + 1; index < node_entry(node)->after;) {
+        const struct entry *entry = outline_entry(node.outline, index);
+        bool is_pack = entry->tag == DW_TAG_GNU_template_parameter_pack;
+
+        if (!is_pack && die_role(entry->tag) == ROLE_TEMPLATE_PARAMETER)
+            VECTOR_PUSH(parameters, index);
+        index = is_pack ? index + 1 : entry->after;
+    }
+}
+
+static size_t count_arguments(struct span arguments)
+{
+    size_t count = 0;
+
+    for (struct span argument; name_next_argument(&arguments, &argument);)
+        count++;
+    return count;
+}
+
+static void add_value(struct text *name, const struct type *type, uint64_t value)
+{
+    const struct type *scalar = type;
+
+    if (type->kind == TYPE_ENUM) {
+        text_printf(name, "(%s)", type->name);
+        scalar = type->target && type->target->kind != TYPE_VOID ? type_bare(type->target) : type;
+    }
+    if (type->scalar == SCALAR_BOOLEAN)
+        text_add(name, value ? "true" : "false");
+    else if (strings_equal(type->name, "char"))
+        text_add_char_literal(name, (unsigned char)value);
+    else if (scalar->scalar == SCALAR_SIGNED)
+        text_add_signed(name, (int64_t)value);
+    else
+        text_add_unsigned(name, value);
+}
+
+static __attribute__((noinline)) bool
+rebuild_other_argument(struct decoder *decoder, struct node parameter, struct text *name)
+{
+    const struct type *type = decode_type_of(decoder, parameter, REACH_VALUE);
+    struct die die;
+
+    if (!type || !node_read(decoder, parameter, &die))
+        return false;
+    if (die.second_name)
+        text_add_canonical(name, die.second_name);
+    else if (die_has_constant(&die, NUMBER_CONSTANT))
+        add_value(name, type_bare(type), die.numbers[NUMBER_CONSTANT]);
+    else
+        text_add(name, "?");
+    return true;
+}
+
+// `written` has a NULL start where the name has no text for this argument.
+static bool add_argument(struct decoder *decoder, struct node parameter, struct span written,
+                         struct text *name, bool *is_irregular)
+{
+    const struct entry *entry = node_entry(parameter);
+    bool is_type = entry->tag == DW_TAG_template_type_parameter;
+
+    if (!is_type && !written.start)
+        return rebuild_other_argument(decoder, parameter, name);
+
+    const struct type *type = decode_type_of(decoder, parameter, REACH_MENTION);
+    if (!type)
+        return false;
+    type = is_type ? type : type_bare(type);
+    if (is_type && (!written.start || type_bare(type)->has_irregular_name)) {
+        *is_irregular |= type_bare(type)->has_irregular_name;
+        text_add_type(name, type, TYPE_WITHOUT_TYPEDEFS);
+        return true;
+    }
+    // gcc writes the address of a function without its '&'.
+    if (!is_type && type->kind == TYPE_POINTER && !(entry->flags & ENTRY_HAS_CONSTANT) &&
+        written.length && *written.start != '&' && !span_is(written, "nullptr")) {
+        text_add(name, "&");
+        *is_irregular = true;
+    }
+    text_add_span(name, written.start, written.length);
+    return true;
+}
+
+bool decode_template_name(struct decoder *decoder, struct node node, struct text *name,
+                          bool *is_irregular)
+{
+    const struct entry *entry = node_entry(node);
+    SCOPED(text_free) struct text canonical = {0};
+    AUTO(free) index_list parameters = {0};
+
+    if (strchr(entry->name, '<'))
+        text_add_canonical(&canonical, entry->name);
+    else
+        text_add(&canonical, entry->name);
+
+    struct span own = span_of(text_string(&canonical));
+    struct span written = part_arguments(own);
+    list_parameters(node, &parameters);
+    if (!(entry->flags & ENTRY_IS_TEMPLATE) || !(entry->flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS) ||
+        span_starts_with(own, "operator") ||
+        (written.start && count_arguments(written) != parameters.count)) {
+        text_add_span(name, own.start, own.length);
+        return true;
+    }
+
+    text_add_span(name, own.start, part_stem(own).length);
+    text_add(name, "<");
+    VECTOR_EACH (parameter, &parameters) {
+        struct span argument = {0};
+
+        name_next_argument(&written, &argument);
+        text_add(name, parameter == parameters.items ? "" : ", ");
+        if (!add_argument(decoder, node_at(node, *parameter), argument, name, is_irregular))
+            return false;
+        if (name->length > MAX_NAME_LENGTH)
+            return decoder_fail(decoder,
+                                error_damaged("its name is longer than %d bytes", MAX_NAME_LENGTH));
+    }
+    text_add(name, ">");
+    return true;
+}
+
+bool note_default_arguments(struct decoder *decoder, struct node node, const char *name)
+{
+    AUTO(free) index_list parameters = {0};
+    struct die die;
+
+    if (!(node_entry(node)->flags & ENTRY_IS_TEMPLATE) || node_language(node) != LANGUAGE_CXX)
+        return true;
+    list_parameters(node, &parameters);
+
+    size_t required = parameters.count;
+    for (; required > 0; required--) {
+        if (!node_read(decoder, node_at(node, parameters.items[required - 1]), &die))
+            return false;
+        if (!(die.flags & DIE_DEFAULT_ARGUMENT))
+            break;
+    }
+    if (required < parameters.count &&
+        count_arguments(part_arguments(name_last_part(span_of(name), NULL))) == parameters.count)
+        store_note_required_arguments(decoder->store, name, required);
+    return true;
+}
+
+bool decode_template_arguments(struct decoder *decoder, struct node node, const char *name,
+                               type_list *arguments)
+{
+    AUTO(free) index_list parameters = {0};
+
+    list_parameters(node, &parameters);
+    if (count_arguments(part_arguments(name_last_part(span_of(name), NULL))) != parameters.count)
+        return true;
+    VECTOR_EACH (index, &parameters) {
+        bool is_type = outline_entry(node.outline, *index)->tag == DW_TAG_template_type_parameter;
+        const struct type *type =
+            is_type ? decode_type_of(decoder, node_at(node, *index), REACH_MENTION) : NULL;
+
+        if (is_type && !type)
+            return false;
+        VECTOR_PUSH(arguments, type);
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+// A libdwarf handle on exactly one unit. This is the only file that tells libdwarf's two
+// generations apart.
+//
+// libdwarf is shown the unit as if it were the whole of .debug_info. It then never opens a file,
+// relocates, inflates or searches among units, which is where it is slow or wrong, and its memory
+// goes with the unit. References and string indices come back raw, and the index resolves them.
+//
+// All libdwarf calls must stay on one thread, even for separate handles.
+#pragma once
+
+#include "frontend/dwarf/scan/source.h"
+
+#include <libdwarf.h>
+
+struct handle {
+    const struct unit *unit;
+    Dwarf_Debug debug;
+    Dwarf_Bool is_info;
+    bool reads_frames;
+    struct handle_access *access;
+};
+
+struct error *handle_open(const struct unit *unit, struct handle **result) MUST_CHECK;
+void handle_close(struct handle *handle);
+DEFINE_AUTO(struct handle, handle_close)
+
+// Turns a status that is not DW_DLV_OK into an error, and releases libdwarf's own.
+struct error *handle_error(const struct handle *handle, int status, Dwarf_Error failure) MUST_CHECK;
+
+// The version of the libdwarf in use, such as "20210528" or "2.1.0".
+const char *libdwarf_version(void);

@@ -1,0 +1,94 @@
+// The decoder's inside, shared by the files of this folder.
+//
+// A node is an entry of an outline, in whichever unit. Functions here report failure by returning
+// NULL or false after decoder_fail has noted the first cause.
+#pragma once
+
+#include "base/text.h"
+#include "frontend/dwarf/decoder.h"
+#include "frontend/dwarf/die.h"
+#include "frontend/dwarf/scan/fingerprint.h"
+#include "frontend/dwarf/scan/scan.h"
+
+enum {
+    OPEN_HANDLES = 16,
+};
+
+struct decoder {
+    struct store *store;
+    const struct read_options *options;
+    struct map by_fingerprint;
+    struct map by_place; // for outlines without fingerprints
+    struct map failures; // by place, to the error, so that many users of a bad type cost little
+
+    struct outline *current;
+    struct map other_outlines; // by unit, for the references that lead out of the current one
+    struct scanner scanner;
+    struct handle *handles[OPEN_HANDLES]; // most recently used first
+
+    const struct toolchain *toolchain; // the store's copy of the latest
+    uint64_t toolchain_hash;
+    uint32_t build;
+    unsigned depth;
+    struct error *error;
+};
+
+struct node {
+    struct outline *outline; // NULL for no node
+    uint32_t index;
+};
+
+static inline const struct entry *node_entry(struct node node)
+{
+    return outline_entry(node.outline, node.index);
+}
+
+static inline struct node node_at(struct node sibling, uint32_t index)
+{
+    return (struct node){sibling.outline, index};
+}
+
+static inline enum language node_language(struct node node)
+{
+    return node.outline->toolchain.language;
+}
+
+// Always returns NULL, so that it can be returned.
+void *decoder_fail(struct decoder *decoder, struct error *error);
+
+bool node_read(struct decoder *decoder, struct node node, struct die *die);
+
+// For a DIE that outlines leave out, by its offset in the unit of `neighbour`.
+bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offset, struct die *die);
+struct node node_origin(struct decoder *decoder, struct node node);
+
+// A draft of the given kind, with nothing else known.
+struct type node_draft(struct decoder *decoder, struct node node, enum type_kind kind);
+
+// For a namespace or a function, the result is a TYPE_OTHER that carries the scope's name.
+const struct type *decode_node(struct decoder *decoder, struct node node, enum reach reach);
+
+// Decodes the node's DW_AT_type, which is void where it has none.
+const struct type *decode_type_of(struct decoder *decoder, struct node node, enum reach reach);
+
+// decode_type.c: anything but a record's contents.
+const struct type *decode_uncached(struct decoder *decoder, struct node node, enum reach reach);
+const struct type *decode_unlisted(struct decoder *decoder, struct node node,
+                                   const struct die *die);
+const struct type *decode_function(struct decoder *decoder, struct node node, unsigned die_flags);
+
+// decode_name.c: sets the draft's name, naming and irregularity.
+bool decode_name(struct decoder *decoder, struct node node, struct type *draft);
+
+// decode_template.c: appends the node's own name, with its template arguments in canonical form.
+bool decode_template_name(struct decoder *decoder, struct node node, struct text *name,
+                          bool *is_irregular);
+bool note_default_arguments(struct decoder *decoder, struct node node, const char *name);
+
+// Appends nothing where the compiler has left out the DIE of any argument.
+bool decode_template_arguments(struct decoder *decoder, struct node node, const char *name,
+                               type_list *arguments);
+
+// decode_record.c
+const struct record *decode_record(struct decoder *decoder, struct node node,
+                                   const struct type *mention);

@@ -1,0 +1,86 @@
+// A unit's abbreviations, compiled for the scanner.
+//
+// Most attributes have a fixed size, so stepping over a DIE is mostly one addition. What an outline
+// keeps of a DIE usually lies at fixed places too, and is then loaded without a branch: on a large
+// program, mispredicted branches cost more than all else. Other DIEs are read step by step.
+#pragma once
+
+#include "frontend/dwarf/scan/outline.h"
+
+// Where an attribute's value goes in an entry.
+enum slot {
+    SLOT_NONE,
+    SLOT_NAME,
+    SLOT_TYPE,
+    SLOT_ORIGIN,
+    SLOT_FILE,
+    SLOT_LINE,
+    SLOT_TRAIT,
+    SLOT_SECOND_NAME, // a linkage name, or the template that a parameter stands for
+    SLOT_DECLARATION,
+    SLOT_ARTIFICIAL,
+    SLOT_VIRTUALITY,
+    SLOT_LOCATION, // of a variable
+};
+
+struct step {
+    struct form form;
+    uint16_t skip; // bytes to pass before the value
+    uint8_t slot;
+    uint64_t weight; // what a trait's value is multiplied by; the products are summed
+};
+
+struct plan {
+    uint32_t first_step;
+    uint16_t step_count, final_skip;
+};
+
+// A value of up to 4 bytes, as the last `bits` before `end`. Zeroed, it reads as 0.
+struct field {
+    uint8_t end, bits;
+};
+
+enum {
+    TRAIT_FIELDS = 3,
+};
+
+enum abbrev_state {
+    ABBREV_UNDEFINED,
+    ABBREV_UNKNOWN, // it has a form that the steps cannot express
+    ABBREV_READY,
+};
+
+struct abbrev {
+    struct plan skipping; // what follows any leading name
+    uint8_t state;        // enum abbrev_state
+    uint8_t role;         // enum die_role
+    uint8_t name_class;   // enum form_class
+    uint8_t jump_size;    // of a final DW_AT_sibling, where no child can matter; else 0
+    bool has_children;
+    bool is_named_type;    // a record or a typedef
+    bool starts_with_name; // an inline one; fields count from its end
+    bool has_fields;       // they hold all that is kept, and there is no `reading`
+
+    struct field fields[SLOT_TRAIT + TRAIT_FIELDS]; // by slot
+    struct plan reading;
+    uint64_t weights[TRAIT_FIELDS];
+    struct entry common; // what the abbreviation alone says
+};
+
+struct abbrev_table {
+    VECTOR(struct abbrev) by_code;
+    VECTOR(struct step) steps;
+    bool reads_values;
+    bool describes_types; // false for -g1 output
+    bool leads_elsewhere; // an import, or a typedef, can refer to another unit
+
+    // What it was compiled from, so that units which share a table compile it once.
+    uint64_t key;
+};
+
+// Returns false for a table that only the libdwarf walk can read.
+bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit);
+void abbrev_table_free(struct abbrev_table *table);
+
+// For every slot but the two names and the location.
+void entry_take_value(struct entry *entry, const struct step *step, uint64_t value);

@@ -1,0 +1,120 @@
+#include "frontend/dwarf/scan/outline.h"
+
+#include "base/text.h"
+#include "frontend/dwarf/scan/nameless.h"
+#include "frontend/dwarf/scan/producer.h"
+#include "model/identity.h"
+
+enum die_role die_role(uint64_t tag)
+{
+    switch (tag) {
+    case DW_TAG_array_type:
+    case DW_TAG_atomic_type:
+    case DW_TAG_base_type:
+    case DW_TAG_class_type:
+    case DW_TAG_const_type:
+    case DW_TAG_enumeration_type:
+    case DW_TAG_imported_unit:
+    case DW_TAG_inheritance:
+    case DW_TAG_member:
+    case DW_TAG_module:
+    case DW_TAG_namespace:
+    case DW_TAG_pointer_type:
+    case DW_TAG_ptr_to_member_type:
+    case DW_TAG_reference_type:
+    case DW_TAG_restrict_type:
+    case DW_TAG_rvalue_reference_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_subprogram:
+    case DW_TAG_subrange_type:
+    case DW_TAG_subroutine_type:
+    case DW_TAG_template_alias:
+    case DW_TAG_typedef:
+    case DW_TAG_union_type:
+    case DW_TAG_unspecified_type:
+    case DW_TAG_variant:
+    case DW_TAG_variant_part:
+    case DW_TAG_volatile_type:
+        return ROLE_KEPT;
+    case DW_TAG_formal_parameter:
+    case DW_TAG_unspecified_parameters:
+        return ROLE_PARAMETER;
+    case DW_TAG_template_type_parameter:
+    case DW_TAG_template_value_parameter:
+    case DW_TAG_GNU_template_template_parameter:
+    case DW_TAG_GNU_template_parameter_pack:
+        return ROLE_TEMPLATE_PARAMETER;
+    case DW_TAG_enumerator:
+        return ROLE_ENUMERATOR;
+    case DW_TAG_variable:
+        return ROLE_VARIABLE;
+    case DW_TAG_inlined_subroutine: // its types are in the function that was inlined
+    case DW_TAG_call_site:
+    case DW_TAG_GNU_call_site:
+        return ROLE_BARREN;
+    default:
+        return ROLE_TRANSPARENT;
+    }
+}
+
+struct error *outline_begin(struct outline *outline, const struct unit *unit)
+{
+    struct unit_root *root = &outline->root;
+
+    outline->entries.count = outline->fingerprints.count = 0;
+    outline->has_traits = false;
+    file_table_reset(&outline->files, root);
+    PASS(unit_read_root(unit, root));
+    unit_root_inherit(root);
+    outline->toolchain = toolchain_identify(&unit->source->image->target, root->language,
+                                            root->producer, unit->sizes.version);
+    outline->toolchain_hash = toolchain_identity(&outline->toolchain);
+    *outline_append(outline) = (struct entry){.flags = ENTRY_KEEPS_VARIABLES};
+    return NULL;
+}
+
+void outline_free(struct outline *outline)
+{
+    file_table_free(&outline->files);
+    VECTOR_FREE(&outline->entries);
+    VECTOR_FREE(&outline->last_in_stretch);
+    VECTOR_FREE(&outline->fingerprints);
+}
+
+void outline_enter(struct outline *outline, struct entry *entry)
+{
+    if (tag_is_record(entry->tag) || entry->tag == DW_TAG_GNU_template_parameter_pack) {
+        entry->flags |= ENTRY_KEEPS_TEMPLATE_PARAMETERS;
+    } else if (entry->tag == DW_TAG_subroutine_type) {
+        entry->flags |= ENTRY_KEEPS_PARAMETERS;
+    } else if (entry->tag == DW_TAG_namespace) {
+        entry->flags |= ENTRY_KEEPS_VARIABLES;
+    } else if (entry->tag == DW_TAG_subprogram) {
+        bool matters =
+            (entry->flags & (ENTRY_VIRTUAL | ENTRY_ARTIFICIAL)) || entry_may_construct(entry);
+
+        if (matters && tag_is_record(outline_entry(outline, entry->parent)->tag))
+            entry->flags |= ENTRY_KEEPS_PARAMETERS;
+        // A function's name can be part of a local class's, and clang may leave its arguments out.
+        if (outline->toolchain.compiler == COMPILER_CLANG)
+            entry->flags |= ENTRY_KEEPS_TEMPLATE_PARAMETERS;
+    }
+}
+
+void outline_finish(struct outline *outline)
+{
+    size_t stretches = VECTOR_LAST(&outline->entries)->offset / OUTLINE_STRETCH + 1;
+
+    outline_leave(outline, 0);
+    if (stretches > outline->last_in_stretch.count) {
+        free(outline->last_in_stretch.items);
+        outline->last_in_stretch.items = xcalloc(2 * stretches, sizeof(uint32_t));
+        outline->last_in_stretch.count = 2 * stretches;
+    }
+
+    uint32_t *table = outline->last_in_stretch.items;
+    uint32_t index = 0;
+    VECTOR_EACH (entry, &outline->entries)
+        table[entry->offset / OUTLINE_STRETCH] = index++;
+    name_the_nameless(outline);
+}

@@ -1,0 +1,220 @@
+// An outline: the DIEs of one unit that bear on types, as a flat array in tree order.
+//
+// It answers what libdwarf cannot answer quickly: where the records are, what encloses a DIE, and
+// whether a type is one that has been seen before. Two producers fill it in the same way: the
+// scanner (scan.h), which is fast, and a plain libdwarf walk, which is its reference.
+#pragma once
+
+#include "frontend/dwarf/scan/file_table.h"
+#include "frontend/frontend.h"
+
+#include <dwarf.h>
+
+enum entry_flag {
+    ENTRY_DECLARATION = 1 << 0,
+    ENTRY_ARTIFICIAL = 1 << 1,
+    ENTRY_VIRTUAL = 1 << 2,
+    ENTRY_HAS_CONSTANT = 1 << 3,
+    ENTRY_IS_TEMPLATE = 1 << 4, // it has template parameters, whether or not they are kept
+    ENTRY_KEEPS_PARAMETERS = 1 << 5,
+    ENTRY_KEEPS_TEMPLATE_PARAMETERS = 1 << 6,
+    ENTRY_KEEPS_VARIABLES = 1 << 7,
+    ENTRY_IS_LAMBDA = 1 << 8,
+    ENTRY_HAS_LINKAGE_NAME = 1 << 9,
+    ENTRY_HAS_ADDRESS = 1 << 10, // a variable that lies at a fixed one
+};
+
+// Entry 0 is the unit itself, so 0 also serves for "none".
+struct entry {
+    uint32_t offset; // of the DIE in the unit
+    uint32_t parent; // the nearest enclosing entry
+    uint32_t after;  // the first entry that is not inside this one
+    uint32_t namer;  // for a nameless type: the typedef, member or variable that it is known by
+    const char *name;
+    uint64_t type;   // DW_AT_type
+    uint64_t origin; // its specification, abstract origin, signature, import or containing type
+    uint64_t traits; // a hash of its other attributes; from the scanner only
+    uint32_t file;
+    uint32_t line; // for a lambda, replaced by its number in its scope
+    uint16_t tag;
+    uint16_t flags;
+    uint8_t type_class, origin_class; // enum form_class; CLASS_OTHER where there is none
+};
+
+struct outline {
+    const struct read_options *options;
+    struct unit_root root;
+    struct toolchain toolchain;
+    uint64_t toolchain_hash;
+    struct file_table files;
+    VECTOR(struct entry) entries;
+    VECTOR(uint32_t) last_in_stretch; // see outline_find
+    VECTOR(uint64_t) fingerprints;    // see fingerprint.h
+    bool has_traits;
+};
+
+// What a DIE's tag says about keeping it.
+enum die_role {
+    ROLE_TRANSPARENT, // not kept, but what it holds may be
+    ROLE_BARREN,      // not kept, and it never holds a type
+    ROLE_KEPT,
+    ROLE_PARAMETER,
+    ROLE_TEMPLATE_PARAMETER,
+    ROLE_VARIABLE,
+    ROLE_ENUMERATOR,
+};
+
+enum die_role die_role(uint64_t tag);
+
+// Starts the outline of a unit, reusing the memory of the last one.
+struct error *outline_begin(struct outline *outline, const struct unit *unit) MUST_CHECK;
+void outline_free(struct outline *outline);
+
+static inline bool tag_is_record(unsigned tag)
+{
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+static inline bool tag_is_typedef(unsigned tag)
+{
+    return tag == DW_TAG_typedef || tag == DW_TAG_template_alias;
+}
+
+static inline bool tag_is_qualifier(unsigned tag)
+{
+    return tag == DW_TAG_const_type || tag == DW_TAG_volatile_type || tag == DW_TAG_restrict_type;
+}
+
+static inline bool operation_pushes_address(uint8_t operation)
+{
+    return operation == DW_OP_addr || operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index;
+}
+
+static inline bool outline_keeps(struct outline *outline, enum die_role role, uint32_t parent)
+{
+    uint16_t *flags = &outline->entries.items[parent].flags;
+
+    if (role == ROLE_TEMPLATE_PARAMETER)
+        *flags |= ENTRY_IS_TEMPLATE;
+    return role == ROLE_KEPT || (role == ROLE_PARAMETER && (*flags & ENTRY_KEEPS_PARAMETERS)) ||
+           (role == ROLE_TEMPLATE_PARAMETER && (*flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS)) ||
+           (role == ROLE_VARIABLE &&
+            ((*flags & ENTRY_KEEPS_VARIABLES) || outline->options->wants_values)) ||
+           (role == ROLE_ENUMERATOR && outline->options->wants_values);
+}
+
+// A producer fills in the entry that outline_append returns. If the DIE has children, it then
+// calls outline_enter, and outline_leave after the last of them.
+static inline struct entry *outline_append(struct outline *outline)
+{
+    VECTOR_RESERVE(&outline->entries, outline->entries.count + 1);
+    return &outline->entries.items[outline->entries.count++];
+}
+
+void outline_enter(struct outline *outline, struct entry *entry);
+
+static inline void outline_leave(struct outline *outline, uint32_t index)
+{
+    outline->entries.items[index].after = (uint32_t)outline->entries.count;
+}
+
+void outline_finish(struct outline *outline);
+
+static inline const struct entry *outline_entry(const struct outline *outline, uint32_t index)
+{
+    return &outline->entries.items[index];
+}
+
+#define OUTLINE_EACH_CHILD(child, outline, index)                                    \
+    for (uint32_t child = (index) + 1; child < outline_entry(outline, index)->after; \
+         child = outline_entry(outline, child)->after)
+
+enum {
+    OUTLINE_STRETCH = 4,
+};
+
+// The entry of the DIE at exactly this offset, or 0. For each stretch of bytes a table has the last
+// entry that starts in it. The table is never cleared, so what it says is checked.
+static inline uint32_t outline_find(const struct outline *outline, uint64_t offset)
+{
+    if (offset / OUTLINE_STRETCH >= outline->last_in_stretch.count)
+        return 0;
+
+    uint32_t index = outline->last_in_stretch.items[offset / OUTLINE_STRETCH];
+    for (int steps = 0; steps < OUTLINE_STRETCH && index < outline->entries.count; steps++, index--)
+        if (outline_entry(outline, index)->offset == offset)
+            return index;
+    return 0;
+}
+
+// The offset that a reference leads to within the unit. It is 0, or lies past the unit's end, if
+// the reference leads elsewhere.
+static inline uint64_t outline_offset_of(const struct outline *outline, uint8_t class,
+                                         uint64_t value)
+{
+    const struct unit *unit = outline->root.unit;
+
+    if (class == CLASS_SECTION_REFERENCE && unit->section == DEBUG_INFO)
+        return value - unit->offset;
+    return value & -(uint64_t)(class == CLASS_UNIT_REFERENCE);
+}
+
+// Where a reference leads within the unit; 0 if it leads elsewhere.
+static inline uint32_t outline_follow(const struct outline *outline, uint8_t class, uint64_t value)
+{
+    return outline_find(outline, outline_offset_of(outline, class, value));
+}
+
+static inline uint32_t outline_type_of(const struct outline *outline, uint32_t index)
+{
+    const struct entry *entry = outline_entry(outline, index);
+
+    return outline_follow(outline, entry->type_class, entry->type);
+}
+
+// Every instance of a template has typedefs such as value_type, which are nobody's alias.
+static inline bool typedef_is_member(const struct outline *outline, uint32_t index)
+{
+    const struct entry *scope = outline_entry(outline, outline_entry(outline, index)->parent);
+
+    return outline->toolchain.language == LANGUAGE_CXX &&
+           (tag_is_record(scope->tag) || scope->tag == DW_TAG_subprogram);
+}
+
+// A declaration that stands for the type in a type unit.
+static inline bool entry_is_proxy(const struct entry *entry)
+{
+    return entry->origin_class == CLASS_SIGNATURE && entry->tag != DW_TAG_ptr_to_member_type;
+}
+
+// The parameters of calls that were inlined into a function refer to others, and are not its own.
+static inline bool entry_is_parameter(const struct entry *entry)
+{
+    return (entry->tag == DW_TAG_formal_parameter || entry->tag == DW_TAG_unspecified_parameters) &&
+           entry->origin_class == CLASS_OTHER;
+}
+
+// A static member is a declaration, in DWARF 4, and takes no room.
+static inline bool entry_is_data_member(const struct entry *entry)
+{
+    return entry->tag == DW_TAG_member && !(entry->flags & ENTRY_DECLARATION);
+}
+
+// Compilers describe a class's implicit functions only in the units that use them.
+static inline bool entry_is_implicit_method(const struct entry *entry)
+{
+    return entry->tag == DW_TAG_subprogram && (entry->flags & ENTRY_ARTIFICIAL);
+}
+
+static inline bool entry_is_virtual_method(const struct entry *entry)
+{
+    return entry->tag == DW_TAG_subprogram &&
+           (entry->flags & (ENTRY_VIRTUAL | ENTRY_ARTIFICIAL)) == ENTRY_VIRTUAL;
+}
+
+// A member function that is written in the source and could be a constructor or destructor.
+static inline bool entry_may_construct(const struct entry *entry)
+{
+    return entry->tag == DW_TAG_subprogram && entry->type_class == CLASS_OTHER &&
+           !(entry->flags & (ENTRY_ARTIFICIAL | ENTRY_IS_TEMPLATE));
+}

@@ -1,0 +1,11 @@
+// What a unit's DW_AT_producer and DWARF version say about how it was compiled.
+//
+//   GNU C17 12.2.0 -mtune=generic -malign-double -g     gcc lists its options unless told not to
+//   Debian clang version 19.1.7                         clang only with -grecord-command-line
+#pragma once
+
+#include "model/toolchain.h"
+
+// `producer` may be NULL.
+struct toolchain toolchain_identify(const struct target *target, enum language language,
+                                    const char *producer, unsigned dwarf_version);

@@ -1,0 +1,28 @@
+// Finds the records and typedefs in the catalog that a name stands for.
+#pragma once
+
+#include "inputs/state.h"
+
+// A record by its own name, or a typedef.
+struct hit {
+    const struct definition *definition;
+    const struct type *alias;
+};
+
+typedef VECTOR(struct hit) hit_list;
+
+bool definition_is_listed(const struct definition *definition);
+
+// Appends only the best matches: a type in the inputs before one in --types-from, and one at
+// namespace scope before a typedef inside a class.
+void look_up_name(struct inputs *inputs, const struct pattern *pattern, hit_list *hits);
+void look_up_glob(const struct inputs *inputs, const char *glob, hit_list *hits);
+
+// Why there is no hit, with the names that come nearest. The whole catalog has been read.
+struct error *explain_not_found(struct inputs *inputs, const struct pattern *pattern) MUST_CHECK;
+
+#define UNUSED_TYPES_CURE \
+    "compilers drop the types that no code uses; -fno-eliminate-unused-debug-types keeps them"
+
+// "foo.o", or "the 3 inputs".
+const char *describe_inputs(struct inputs *inputs);

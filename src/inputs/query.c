@@ -1,0 +1,210 @@
+#include "inputs/query.h"
+
+#include "base/path.h"
+#include "model/spelling.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+void query_free(struct query *query)
+{
+    VECTOR_FREE(&query->types);
+    VECTOR_FREE(&query->substrings);
+    VECTOR_FREE(&query->sources);
+    VECTOR_FREE(&query->excludes);
+}
+
+// A directory stands for all that is under it.
+bool source_matches(const char *path, const char *glob)
+{
+    AUTO(free) char *below = xasprintf("%s%s*", glob, ends_with(glob, "/") ? "" : "/");
+    AUTO(free) char *from_here = starts_with(glob, ".") ? path_absolute(below) : NULL;
+
+    return path && (path_matches(path, glob) || path_matches(path, below) ||
+                    (from_here && path_matches(path, from_here)));
+}
+
+bool query_admits(const struct query *query, const char *name, const char *path, bool is_system)
+{
+    static const struct store no_store;
+    bool is_in_source = query->sources.count == 0;
+
+    VECTOR_EACH (glob, &query->sources)
+        is_in_source = is_in_source || source_matches(path, *glob);
+    if (!is_in_source || (is_system && query->skips_system))
+        return false;
+    VECTOR_EACH (glob, &query->excludes) {
+        SCOPED(arena_free) struct arena arena = {0};
+        struct pattern pattern = pattern_new(*glob, &arena);
+
+        if (glob_matches_name(*glob, name) ||
+            pattern_match(&pattern, &(struct name_context){.store = &no_store}, name))
+            return false;
+    }
+    return true;
+}
+
+struct pattern pattern_new(const char *typed, struct arena *arena)
+{
+    SCOPED(text_free) struct text canonical = {0};
+    const char *start = typed + strspn(typed, " \t");
+
+    text_add(&canonical, starts_with(start, "::") ? "::" : "");
+    text_add_canonical(&canonical, start);
+    return (struct pattern){typed, arena_strdup(arena, canonical.data)};
+}
+
+// Rust and Go names are not C++, so the text is also tried as it was typed.
+enum match_quality pattern_match(const struct pattern *pattern, const struct name_context *context,
+                                 const char *name)
+{
+    enum match_quality quality = name_match(context, pattern->canonical, name);
+
+    if (quality == MATCH_NONE && !strings_equal(pattern->typed, pattern->canonical))
+        quality = name_match(context, pattern->typed, name);
+    return quality;
+}
+
+static void add_word(struct keywords *keywords, struct span word)
+{
+    const char *meaning = standard_alias_meaning(word);
+
+    keywords_add(keywords, word);
+    if (meaning)
+        keywords_add(keywords, name_keyword(name_last_part(span_of(meaning), NULL).start));
+}
+
+bool pattern_add_keywords(const struct pattern *pattern, struct keywords *keywords)
+{
+    struct span last = name_last_part(span_of(pattern->canonical), NULL);
+    struct span keyword = name_keyword(last.start);
+
+    // A made-up name, such as <lambda_1>, is not in the DWARF.
+    if (keyword.length == 0 || !is_name_character(*keyword.start))
+        return false;
+    add_word(keywords, keyword);
+    add_word(keywords, name_keyword(name_last_part(span_of(pattern->typed), NULL).start));
+
+    // Any name in a template argument may be a typedef.
+    for (const char *at = strchr(pattern->canonical, '<'); at && *at; at++) {
+        const char *start = at;
+
+        while (is_name_character(*at))
+            at++;
+        if (at > start && *at != '<' && *at != ':')
+            keywords_add(keywords, span_between(start, at));
+        at -= at > start;
+    }
+    return true;
+}
+
+bool is_glob(const char *text)
+{
+    return strpbrk(text, "*?[") != NULL;
+}
+
+static char *without_spaces(const char *text)
+{
+    char *copy = xstrdup(text);
+    char *out = copy;
+
+    for (; *text; text++)
+        if (!isspace((unsigned char)*text))
+            *out++ = *text;
+    *out = '\0';
+    return copy;
+}
+
+static bool glob_matches_suffix(const char *glob, const char *name)
+{
+    AUTO(free) char *tight = without_spaces(name);
+    struct span rest = span_of(tight);
+    const char *dot = strrchr(tight, '.'); // Go's separator
+
+    if (starts_with(glob, "::"))
+        return fnmatch(glob + 2, tight, FNM_NOESCAPE) == 0;
+    for (struct span part; name_next_part(&rest, &part);)
+        if (fnmatch(glob, part.start, FNM_NOESCAPE) == 0)
+            return true;
+    return dot && fnmatch(glob, dot + 1, FNM_NOESCAPE) == 0;
+}
+
+bool glob_matches_name(const char *glob, const char *name)
+{
+    static const struct store no_store;
+    AUTO(free) char *tight = without_spaces(glob);
+    SCOPED(text_free) struct text readable = {0};
+
+    if (glob_matches_suffix(tight, name))
+        return true;
+    if (!strstr(name, "std::"))
+        return false;
+    text_add_readable(&readable, &no_store, name);
+    return glob_matches_suffix(tight, text_string(&readable));
+}
+
+// Each list ends in NULL.
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static bool is_system_path(const char *path)
+{
+    static const char *const roots[] = {
+        "/usr/include/",   "/usr/lib/",   "/usr/lib64/",    "/usr/local/include/",
+        "/usr/local/lib/", "/usr/share/", "/opt/homebrew/", "/opt/rh/",
+        "/nix/store/",     "/rustc/",     "/rust/deps/",    NULL,
+    };
+    static const char *const parts[] = {
+        "/include/c++/",   "/lib/gcc/",         "/lib/gcc-cross/", "/lib/clang/", "/sysroot/",
+        ".sdk/",           "/.cargo/registry/", "/rustlib/",       "<built-in>",  "/libgcc/",
+        "/mingw-w64-crt/", "-mingw32/include/", "-eabi/include/",
+    };
+    const char *in_usr = after_prefix(path, "/usr/");
+
+    // /usr/TRIPLET/include holds a cross compiler's headers.
+    if (starts_with_any(path, roots) ||
+        (in_usr && starts_with(in_usr + strcspn(in_usr, "/"), "/include/") &&
+         !starts_with(in_usr, "src/")))
+        return true;
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+        if (strstr(path, parts[i]))
+            return true;
+    return false;
+}
+
+static bool is_standard_go_package(const char *name)
+{
+    static const char packages[] = " archive bufio bytes cmp compress container context crypto "
+                                   "database debug embed encoding errors expvar "
+                                   "flag fmt go hash html image index internal io iter log maps "
+                                   "math mime net os path plugin reflect regexp "
+                                   "runtime slices sort strconv strings sync syscall testing text "
+                                   "time unicode unique vendor weak ";
+    size_t length = strcspn(name, "./");
+    AUTO(free) char *word = xasprintf(" %.*s ", (int)length, name);
+
+    // What has no package, such as `string` or `[]int`, is the compiler's.
+    return strstr(packages, word) || starts_with(name, "noalg.") || starts_with(name, "map.") ||
+           name[length] == '\0' || strcspn(name, "<[ ") < length;
+}
+
+// Rust and Go give their types no file, so those are told by name.
+bool is_system_type(const char *name, const char *path, enum language language)
+{
+    static const char *const rust[] = {"core::", "alloc::", "std::", "hashbrown::", "&", "(",
+                                       "*",      "[",       "<",     "dyn ",        NULL};
+    static const char *const c_family[] = {"std::", "__gnu_cxx::", "__cxxabiv1::", NULL};
+    static const char *const built_in[] = {"__va_list", "typedef __va_list", "std::__va_list",
+                                           "__builtin_", NULL};
+
+    if (language == LANGUAGE_GO)
+        return is_standard_go_package(name);
+    if (language == LANGUAGE_RUST && starts_with_any(name, rust))
+        return true;
+    return starts_with_any(name, built_in) ||
+           (path ? is_system_path(path) : starts_with_any(name, c_family));
+}

@@ -1,0 +1,235 @@
+// Answers a query: reads what it needs, and no more where it names its types.
+#include "inputs/state.h"
+
+#include "inputs/closure.h"
+#include "inputs/snapshots.h"
+
+struct request {
+    struct pattern pattern;
+    hit_list hits;
+    bool is_glob; // no type has this exact name
+};
+
+struct selector {
+    struct inputs *inputs;
+    const struct query *query;
+    VECTOR(struct request) requests;
+    struct keywords read;
+    struct grouper grouper;
+};
+
+static void read_everything(struct inputs *inputs)
+{
+    static const struct keywords none;
+
+    inputs_read(inputs, &(struct read_request){.wanted = &none});
+}
+
+// Returns whether each has a hit.
+static bool look_up_requests(struct selector *selector)
+{
+    bool all_hit = true;
+
+    VECTOR_EACH (request, &selector->requests) {
+        request->hits.count = 0;
+        look_up_name(selector->inputs, &request->pattern, &request->hits);
+        all_hit &= request->hits.count > 0;
+    }
+    return all_hit;
+}
+
+// A bare template name stands for all its instances, and those can be in any unit.
+static bool is_answered(const struct selector *selector, const struct request *request)
+{
+    VECTOR_EACH (hit, &request->hits) {
+        const struct record *record =
+            hit->alias ? alias_target(hit->alias)->record : hit->definition->record;
+        bool is_instance = !hit->alias && ends_with(record->name, ">") &&
+                           !ends_with(request->pattern.canonical, ">");
+
+        if (record && !is_instance &&
+            query_admits(selector->query, record->name, record->path, false))
+            return true;
+    }
+    return false;
+}
+
+static bool all_are_answered(void *context)
+{
+    struct selector *selector = context;
+
+    look_up_requests(selector);
+    VECTOR_EACH (request, &selector->requests)
+        if (!is_answered(selector, request))
+            return false;
+    return true;
+}
+
+// A typedef's record is read under its own name too, for its other aliases.
+static void read_parts(struct selector *selector)
+{
+    struct inputs *inputs = selector->inputs;
+    SCOPED(arena_free) struct arena arena = {0};
+    AUTO(free) type_list roots = {0};
+
+    VECTOR_EACH (request, &selector->requests)
+        VECTOR_EACH (hit, &request->hits) {
+            struct type root =
+                hit->alias ? *alias_target(hit->alias)
+                           : (struct type){.kind = TYPE_RECORD, .record = hit->definition->record};
+
+            VECTOR_PUSH(&roots, arena_copy(&arena, &root, sizeof root));
+            if (hit->alias && !selector->query->stops_at_first) {
+                root.record = NULL;
+                VECTOR_PUSH(&roots, arena_copy(&arena, &root, sizeof root));
+            }
+        }
+    read_closure(inputs, &roots, &selector->read);
+}
+
+// Named types are read first even if everything must be read later, since only a search by name
+// meets declarations and the typedefs inside classes.
+static void read_requested(struct selector *selector)
+{
+    const struct query *query = selector->query;
+    bool needs_all = query_takes_all(query) || query->substrings.count;
+
+    if (selector->inputs->has_read_all && look_up_requests(selector))
+        return;
+    VECTOR_EACH (request, &selector->requests) {
+        const char *typed = request->pattern.typed;
+        bool is_surely_glob = strcspn(typed, "*?") < strcspn(typed, "<[(");
+
+        needs_all |= is_surely_glob || !pattern_add_keywords(&request->pattern, &selector->read);
+    }
+    if (selector->read.list.count)
+        inputs_read(selector->inputs,
+                    &(struct read_request){
+                        &selector->read,
+                        query->stops_at_first && !needs_all ? all_are_answered : NULL, selector});
+    if (look_up_requests(selector) && !needs_all && !selector->inputs->has_read_all) {
+        read_parts(selector);
+        return;
+    }
+    read_everything(selector->inputs);
+    look_up_requests(selector);
+}
+
+static bool has_readable_input(const struct inputs *inputs)
+{
+    VECTOR_EACH (build, &inputs->builds)
+        if (!(*build)->is_extra && !(*build)->is_broken)
+            return true;
+    return inputs->snapshot_paths.count > 0;
+}
+
+static struct error *explain_filtered(const char *what)
+{
+    return error_with_cure(
+        error_new(ERROR_NOTHING, "%s is left out by --source, --exclude or --no-system", what),
+        "loosen the filter; --all --format json shows each type's file");
+}
+
+static void sort_from(selection *chosen, size_t first)
+{
+    if (chosen->count > first)
+        sort_array(chosen->items + first, chosen->count - first, sizeof(struct selected *),
+                   compare_selected_by_name);
+}
+
+static void choose_request(struct selector *selector, struct request *request)
+{
+    struct inputs *inputs = selector->inputs;
+    size_t first = selector->grouper.chosen->count;
+    bool is_found = false;
+    bool is_filtered = false;
+
+    request->is_glob = request->hits.count == 0 && is_glob(request->pattern.typed);
+    if (request->is_glob)
+        look_up_glob(inputs, request->pattern.typed, &request->hits);
+    VECTOR_EACH (hit, &request->hits)
+        is_found |= groups_choose(&selector->grouper, *hit, !request->is_glob, &is_filtered);
+    is_found |= snapshots_choose(&selector->grouper, &request->pattern, NULL, &is_filtered);
+    sort_from(selector->grouper.chosen, first);
+    if (is_found || !has_readable_input(inputs))
+        return;
+    problems_add_unanswered(inputs->problems, request->pattern.typed,
+                            is_filtered ? explain_filtered(arena_printf(&inputs->arena, "type '%s'",
+                                                                        request->pattern.typed))
+                                        : explain_not_found(inputs, &request->pattern));
+}
+
+// With a NULL `text`, every type.
+static void choose_containing(struct selector *selector, const char *text)
+{
+    struct inputs *inputs = selector->inputs;
+    size_t first = selector->grouper.chosen->count;
+    bool is_found = false;
+    bool is_filtered = false;
+
+    VECTOR_EACH (definition, &inputs->catalog.definitions)
+        if (!(*definition)->is_extra && definition_is_listed(*definition) &&
+            (!text || strstr((*definition)->record->name, text)))
+            is_found |= groups_choose(&selector->grouper, (struct hit){*definition, NULL}, false,
+                                      &is_filtered);
+    VECTOR_EACH (alias, &inputs->catalog.aliases)
+        if (!alias->is_extra && alias_target(alias->type)->naming == NAMED_BY_NOTHING &&
+            (!text || strstr(alias->type->name, text)))
+            is_found |= groups_choose(&selector->grouper, (struct hit){NULL, alias->type}, false,
+                                      &is_filtered);
+    is_found |= snapshots_choose(&selector->grouper, NULL, text, &is_filtered);
+    sort_from(selector->grouper.chosen, first);
+    if (is_found || !has_readable_input(inputs))
+        return;
+
+    struct error *error = is_filtered ? explain_filtered("every type")
+                          : text ? error_new(ERROR_NOTHING, "no type's name contains '%s' in %s",
+                                             text, describe_inputs(inputs))
+                                 : error_new(ERROR_NOTHING, "no struct, class or union in %s",
+                                             describe_inputs(inputs));
+    problems_add_unanswered(inputs->problems, text ? text : "",
+                            is_filtered ? error : error_with_cure(error, "%s", UNUSED_TYPES_CURE));
+}
+
+// A file without debug info is only a note beside others, but an error where there are no others.
+static void promote_notes(struct inputs *inputs)
+{
+    VECTOR_EACH (problem, inputs->problems)
+        problem->is_note = false;
+}
+
+void inputs_read_everything(struct inputs *inputs)
+{
+    read_everything(inputs);
+    if (!has_readable_input(inputs))
+        promote_notes(inputs);
+}
+
+void inputs_select(struct inputs *inputs, const struct query *query, selection *result)
+{
+    struct selector selector = {
+        .inputs = inputs, .query = query, .grouper = {inputs, query, {0}, result}};
+
+    VECTOR_EACH (typed, &query->types)
+        VECTOR_PUSH(&selector.requests,
+                    (struct request){.pattern = pattern_new(*typed, &inputs->arena)});
+    read_requested(&selector);
+
+    VECTOR_EACH (request, &selector.requests) {
+        choose_request(&selector, request);
+        VECTOR_FREE(&request->hits);
+    }
+    VECTOR_EACH (text, &query->substrings)
+        choose_containing(&selector, *text);
+    if (query_takes_all(query))
+        choose_containing(&selector, NULL);
+
+    size_t count = result->count;
+    groups_finish(&selector.grouper);
+    if (result->count != count || (query_takes_all(query) && selector.requests.count))
+        sort_from(result, 0);
+    if (!has_readable_input(inputs))
+        promote_notes(inputs);
+    VECTOR_FREE(&selector.requests);
+    keywords_free(&selector.read);
+}

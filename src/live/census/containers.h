@@ -1,0 +1,12 @@
+// The containers of libstdc++ and libc++. Their types do not say which of their memory holds
+// objects: a vector's spare room does not, and a list's nodes are reached as bases.
+#pragma once
+
+#include "live/census/classes.h"
+
+// If `shape`, at `offset` in the class, is such a container, adds its parts and returns true.
+bool add_container_parts(struct classes *classes, struct class *class, const struct shape *shape,
+                         uint64_t offset);
+
+// If the definition is of a vector, sets `is_element` for what it holds.
+void note_vector_element(struct classes *classes, const struct definition *definition);
