@@ -36,6 +36,9 @@ struct cxx_abi {
     // then.
     void (*classify)(struct shapes *shapes, struct shape *shape);
 
+    // Has the last word on a shape, once its alignment has been derived. May be NULL.
+    void (*finish)(struct shapes *shapes, struct shape *shape);
+
     // For a pointer to a member, where the debug info gives no size; or UNKNOWN.
     uint64_t (*member_pointer_size)(const struct type *pointer);
 

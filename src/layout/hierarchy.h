@@ -8,6 +8,18 @@
 #include "base/vector.h"
 #include "layout/shape.h"
 
+// Microsoft's ABI may put four bytes before a virtual base, for constructors to note how far the
+// base lies from where their own class's functions expect it.
+enum vtordisp {
+    VTORDISP_ABSENT,
+    VTORDISP_PRESENT,
+    VTORDISP_UNCERTAIN,
+};
+
+enum {
+    VTORDISP_SIZE = 4,
+};
+
 struct subobject {
     const char *name;
     const struct shape *shape; // NULL if opaque
@@ -18,12 +30,17 @@ struct subobject {
     uint64_t offset_in_root;
     uint64_t offset; // in the complete object, or UNKNOWN
 
+    // Under Microsoft's ABI, the class that adds a pointer to a table of virtual base offsets.
+    bool has_vbptr;
+    uint64_t vbptr_offset; // in the subobject, or UNKNOWN
+
     // For virtual bases only.
     bool is_virtual;
     enum basis basis;
     struct subobject *claimed_by;    // the class that it is primary for, and shares an address with
     struct subobject_link *named_by; // the subobjects that have it as a direct base
     int64_t vtable_offset;           // of the word with its offset in the primary vtable, or 0
+    enum vtordisp vtordisp;
 };
 
 struct subobject_link {

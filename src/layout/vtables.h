@@ -21,6 +21,13 @@ enum slot_state {
     STATE_MAYBE_PURE, // gcc does not record it, and there are no bytes to tell
 };
 
+// Under Microsoft's ABI, what a thunk reads at run time besides its fixed adjustment.
+enum thunk_kind {
+    THUNK_PLAIN,
+    THUNK_VTORDISP,
+    THUNK_VTORDISPEX, // the vtordisp, and then the vbtable, to reach another virtual base
+};
+
 struct vtable_slot {
     enum slot_role role;
     enum slot_state state;
@@ -32,6 +39,7 @@ struct vtable_slot {
     bool is_covariant;
     int64_t result_adjust;  // for an object of exactly the returned class
     bool result_is_virtual; // it leads to a virtual base, so it varies with the object
+    enum thunk_kind thunk;
 };
 
 struct vtable_offset {
@@ -51,12 +59,35 @@ struct vftable {
     size_t slot_count;
 };
 
+// Microsoft's ABI keeps the offsets of virtual bases in tables of their own, one for each vbptr.
+struct vbtable {
+    const char *name;      // "D::$vbtable@B@"
+    const char *owner;     // the outermost class that uses this vbptr
+    uint64_t vbptr_offset; // in the complete object, or UNKNOWN
+    int64_t *entries;      // distances from the vbptr: to the class that adds it, then to `bases`
+    const char **bases;
+    size_t entry_count, base_count;
+};
+
+// What Microsoft's ABI has besides vftables.
+struct microsoft_tables {
+    struct vbtable *vbtables;
+    size_t vbtable_count;
+    uint64_t vbptr_offset; // of the one that the complete class uses, or UNKNOWN
+
+    // The class's own virtual functions, and how far into the class each expects `this` to point.
+    const char **functions;
+    int64_t *adjustors;
+    size_t function_count, adjustor_count;
+};
+
 struct vtables {
     enum basis basis; // with BASIS_UNKNOWN there are no tables, though the class may have some
     struct vftable *tables;
     size_t count;
     unsigned word_size;
     bool lacks_rtti;
+    const struct microsoft_tables *microsoft; // NULL under other ABIs
 };
 
 // `to` minus `from`.
