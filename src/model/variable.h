@@ -8,6 +8,7 @@ struct variable {
     const struct type *type;
     uint64_t address; // as it was linked
     uint32_t build;
+    const char *unit; // the name of the unit that defines it, or NULL
 };
 
 enum {
