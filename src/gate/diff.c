@@ -53,8 +53,11 @@ static const char *number_text(struct arena *arena, uint64_t number)
 static void add_rows(struct elements *elements, const struct report_row *rows, size_t count,
                      const char *prefix, uint64_t start)
 {
-    static const char *const subjects[] = {"member", "vfptr",        NULL,
-                                           "base",   "virtual base", "variant"};
+    static const char *const subjects[] = {[ROW_MEMBER] = "member",
+                                           [ROW_VFPTR] = "vfptr",
+                                           [ROW_BASE] = "base",
+                                           [ROW_VIRTUAL_BASE] = "virtual base",
+                                           [ROW_VARIANT] = "variant"};
 
     ARRAY_EACH (row, rows, count) {
         if (row->kind == ROW_MEMBER && !row->name)

@@ -12,6 +12,9 @@ void query_free(struct query *query)
     VECTOR_FREE(&query->substrings);
     VECTOR_FREE(&query->sources);
     VECTOR_FREE(&query->excludes);
+    VECTOR_FREE(&query->contained);
+    VECTOR_FREE(&query->pointees);
+    VECTOR_FREE(&query->bases);
 }
 
 // A directory stands for all that is under it.

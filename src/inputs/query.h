@@ -5,12 +5,22 @@
 #include "model/keywords.h"
 #include "model/name_match.h"
 
+// Both ends count.
+struct size_range {
+    uint64_t min, max;
+    bool is_given;
+};
+
 // With no types and no substrings, everything is asked for.
 struct query {
     string_list types;      // -t
     string_list substrings; // --match
     string_list sources;    // --source
     string_list excludes;   // --exclude
+    string_list contained;  // --contains
+    string_list pointees;   // --points-to
+    string_list bases;      // --derived-from
+    struct size_range size; // --size
     bool wants_all;         // --all, which may stand beside -t
     bool skips_system;
     bool stops_at_first;
@@ -21,6 +31,13 @@ void query_free(struct query *query);
 static inline bool query_takes_all(const struct query *query)
 {
     return query->wants_all || (!query->types.count && !query->substrings.count);
+}
+
+// Whether types are kept by what they hold or by their size. inputs_select applies that.
+static inline bool query_has_relations(const struct query *query)
+{
+    return query->contained.count || query->pointees.count || query->bases.count ||
+           query->size.is_given;
 }
 
 // `path` may be NULL.
