@@ -12,6 +12,7 @@ void query_free(struct query *query)
     VECTOR_FREE(&query->substrings);
     VECTOR_FREE(&query->sources);
     VECTOR_FREE(&query->excludes);
+    VECTOR_FREE(&query->excluded_sources);
     VECTOR_FREE(&query->contained);
     VECTOR_FREE(&query->pointees);
     VECTOR_FREE(&query->bases);
@@ -36,6 +37,9 @@ bool query_admits(const struct query *query, const char *name, const char *path,
         is_in_source = is_in_source || source_matches(path, *glob);
     if (!is_in_source || (is_system && query->skips_system))
         return false;
+    VECTOR_EACH (glob, &query->excluded_sources)
+        if (source_matches(path, *glob))
+            return false;
     VECTOR_EACH (glob, &query->excludes) {
         SCOPED(arena_free) struct arena arena = {0};
         struct pattern pattern = pattern_new(*glob, &arena);

@@ -13,15 +13,16 @@ struct size_range {
 
 // With no types and no substrings, everything is asked for.
 struct query {
-    string_list types;      // -t
-    string_list substrings; // --match
-    string_list sources;    // --source
-    string_list excludes;   // --exclude
-    string_list contained;  // --contains
-    string_list pointees;   // --points-to
-    string_list bases;      // --derived-from
-    struct size_range size; // --size
-    bool wants_all;         // --all, which may stand beside -t
+    string_list types;            // -t
+    string_list substrings;       // --match
+    string_list sources;          // --source
+    string_list excludes;         // --exclude
+    string_list excluded_sources; // --exclude-source
+    string_list contained;        // --contains
+    string_list pointees;         // --points-to
+    string_list bases;            // --derived-from
+    struct size_range size;       // --size
+    bool wants_all;               // --all, which may stand beside -t
     bool skips_system;
     bool stops_at_first;
 };
