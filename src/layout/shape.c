@@ -238,6 +238,8 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     find_data_end(shapes, shape);
     shape->abi->classify(shapes, shape);
     derive_alignment(shapes, shape);
+    if (shape->abi->finish)
+        shape->abi->finish(shapes, shape);
     find_plain_align(shapes, shape);
     shape->signature = compute_signature(shapes, shape, false);
     shape->written_signature = compute_signature(shapes, shape, true);

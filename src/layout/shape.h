@@ -40,6 +40,8 @@ struct shape {
     const struct shape *primary;
     bool primary_is_virtual;
 
+    const void *abi_facts; // the ABI's own, in the arena of the shapes
+
     align_set align;
     align_set non_virtual_align;
     uint64_t plain_align; // what it would be with no alignment attribute anywhere inside
