@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "binary/archive.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -177,6 +178,26 @@ static void visit_file(struct visit *visit, const char *path, enum image_origin 
         visit_bytes(visit, file, file->bytes, path, origin);
 }
 
+static bool is_named_like_object(const char *path, bool takes_other_files)
+{
+    static const char *const suffixes[] = {".o",  ".obj", ".a",     ".lib", ".so",
+                                           ".ko", ".dll", ".dylib", ".exe", ".rlib"};
+
+    ARRAY_EACH (suffix, suffixes, ARRAY_LENGTH(suffixes))
+        if (ends_with(path, *suffix))
+            return true;
+    return takes_other_files && ends_with(path, ".layout.json");
+}
+
+// A library's name may also belong to a linker script, as libc.so's does.
+static bool is_text(struct bytes bytes)
+{
+    for (uint64_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] < ' ' && !isspace(bytes.data[i]))
+            return false;
+    return bytes.size > 0;
+}
+
 // A file that is named like an object counts whatever it holds, so that a broken one is reported.
 static bool is_object_file(const char *path, bool takes_other_files)
 {
@@ -186,9 +207,11 @@ static bool is_object_file(const char *path, bool takes_other_files)
 
     if (stream)
         (void)fclose(stream);
-    return !stream || ends_with(path, ".o") ||
-           (takes_other_files && ends_with(path, ".layout.json")) ||
-           holds_images((struct bytes){start, size});
+    if (!stream || holds_images((struct bytes){start, size}))
+        return true;
+    return is_named_like_object(path, takes_other_files) &&
+           (ends_with(path, ".o") || ends_with(path, ".json") ||
+            !is_text((struct bytes){start, size}));
 }
 
 static int compare_entries(const struct dirent **a, const struct dirent **b)
@@ -202,16 +225,24 @@ static void visit_directory(struct visit *visit, const char *path);
 static void visit_entry(struct visit *visit, const char *directory, const char *name)
 {
     AUTO(free) char *path = path_join(directory, name);
+    bool takes_other_files = visit->visitor->on_other_file != NULL;
     struct stat status;
 
-    if (lstat(path, &status) != 0)
+    if (strings_equal(name, ".") || strings_equal(name, ".."))
         return;
-    if (S_ISDIR(status.st_mode)) {
+    if (lstat(path, &status) != 0) {
+        if (errno != ENOENT) // else a running build has just removed it
+            report(visit, path, error_new(ERROR_INPUT, "%s", strerror(errno)));
+    } else if (S_ISDIR(status.st_mode)) {
         if (name[0] != '.' || strings_equal(name, ".libs") || strings_equal(name, ".build-id"))
             visit_directory(visit, path);
-    } else if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+    } else if (stat(path, &status) != 0) {
+        if (is_named_like_object(path, takes_other_files))
+            report(visit, path,
+                   error_new(ERROR_INPUT, "the link cannot be followed: %s", strerror(errno)));
+    } else if (S_ISREG(status.st_mode) &&
                map_add(&visit->seen, hash_mix(status.st_dev, status.st_ino)) &&
-               is_object_file(path, visit->visitor->on_other_file != NULL)) {
+               is_object_file(path, takes_other_files)) {
         visit_file(visit, path, IMAGE_IN_DIRECTORY);
     }
 }

@@ -1,5 +1,6 @@
 #include "binary/file.h"
 
+#include "base/read_guard.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -90,6 +91,7 @@ static struct error *load(int descriptor, struct file *file)
 
     if (fstat(descriptor, &status) != 0)
         return system_error();
+    read_guard_note(&status);
     if (S_ISDIR(status.st_mode))
         return error_new(ERROR_INPUT, "is a directory");
     if ((S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) &&
