@@ -453,8 +453,31 @@ static void parse_argument(struct parser *parser)
     parser->depth--;
 }
 
+// g++ calls a class of the C++ module `zoo` Cat in the module's own unit, and Cat@zoo in those that
+// import it, as the demangler does. It is one class, so the module is left out.
+static char *without_modules(const char *name)
+{
+    char *plain = xstrdup(name);
+    char *out = plain;
+
+    for (const char *at = name; *at;) {
+        if (*at != '@' || !is_name_character(at[1])) {
+            *out++ = *at++;
+            continue;
+        }
+        do // a module's name can have dots, and a partition after one colon
+            at++;
+        while (is_name_character(*at) || ((*at == '.' || *at == ':') && is_name_character(at[1])));
+    }
+    *out = '\0';
+    return plain;
+}
+
 void text_add_canonical(struct text *text, const char *name)
 {
+    AUTO(free) char *plain = strchr(name, '@') ? without_modules(name) : NULL;
+
+    name = plain ? plain : name;
     struct parser parser = {.at = name, .end = name + strlen(name), .out = text};
 
     text_reserve(text, (size_t)(parser.end - name));

@@ -107,7 +107,7 @@ bool decode_template_name(struct decoder *decoder, struct node node, struct text
     SCOPED(text_free) struct text canonical = {0};
     AUTO(free) index_list parameters = {0};
 
-    if (strchr(entry->name, '<'))
+    if (strpbrk(entry->name, "<@"))
         text_add_canonical(&canonical, entry->name);
     else
         text_add(&canonical, entry->name);

@@ -266,7 +266,8 @@ struct error *decoder_decode_variable(struct decoder *decoder, struct outline *o
 
     decoder->current = outline;
     decoder->build = build;
-    *result = (struct variable){.build = build};
+    *result =
+        (struct variable){.build = build, .unit = store_string(decoder->store, outline->root.name)};
     if (!node_read(decoder, node, &die) ||
         (result->address = die_address(&die, &outline->root)) == UNKNOWN)
         return TAKE(decoder->error);

@@ -32,6 +32,7 @@ static enum number_name number_of(unsigned attribute)
         [DW_AT_defaulted] = 1 + NUMBER_DEFAULTED,
         [DW_AT_discr_value] = 1 + NUMBER_DISCRIMINANT,
         [DW_AT_encoding] = 1 + NUMBER_ENCODING,
+        [DW_AT_endianity] = 1 + NUMBER_ENDIANITY,
         [DW_AT_location] = 1 + NUMBER_LOCATION,
         [DW_AT_lower_bound] = 1 + NUMBER_LOWER_BOUND,
         [DW_AT_upper_bound] = 1 + NUMBER_UPPER_BOUND,

@@ -30,6 +30,7 @@ enum number_name {
     NUMBER_DEFAULTED,
     NUMBER_DISCRIMINANT,
     NUMBER_ENCODING,
+    NUMBER_ENDIANITY,
     NUMBER_FILE,
     NUMBER_LINE,
     NUMBER_LOCATION, // of a member or a variable, or of a method in the vtable

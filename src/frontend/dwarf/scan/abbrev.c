@@ -34,6 +34,7 @@ static bool is_trait(uint64_t name)
     case DW_AT_deleted:
     case DW_AT_discr_value:
     case DW_AT_encoding:
+    case DW_AT_endianity:
     case DW_AT_export_symbols:
     case DW_AT_external:
     case DW_AT_GNU_vector:

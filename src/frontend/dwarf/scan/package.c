@@ -4,6 +4,8 @@
 
 enum {
     COLUMN_OF_TYPES = 2, // only in the GNU format, which came before DWARF 5
+    COLUMN_OF_LOCATIONS = 5,
+    COLUMN_OF_RANGES = 8, // only in DWARF 5
     MAX_COLUMNS = 16,
 };
 
@@ -32,12 +34,18 @@ static bool apply_row(struct cursor *row, const uint32_t *columns, uint32_t colu
             starts.line_start = start;
         else if (columns[i] == DW_SECT_STR_OFFSETS)
             starts.str_offsets_start = start;
+        else if (columns[i] == COLUMN_OF_LOCATIONS)
+            starts.locations_start = start;
+        else if (columns[i] == COLUMN_OF_RANGES)
+            starts.ranges_start = start;
     }
     if (!unit || row->failed)
         return false;
     unit->abbrev_start = starts.abbrev_start;
     unit->line_start = starts.line_start;
     unit->str_offsets_start = starts.str_offsets_start;
+    unit->locations_start = starts.locations_start;
+    unit->ranges_start = starts.ranges_start;
     return true;
 }
 

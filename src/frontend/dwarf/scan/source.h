@@ -29,7 +29,7 @@ struct unit {
     uint64_t abbrev_offset;
 
     // Where the unit's share of each section starts, in a .dwp.
-    uint64_t abbrev_start, line_start, str_offsets_start;
+    uint64_t abbrev_start, line_start, str_offsets_start, locations_start, ranges_start;
 
     // Who speaks for a unit that does not name its own compiler or directory: the skeleton of a
     // split unit, or, in a dwz file, a unit of the program.
