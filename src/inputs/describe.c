@@ -199,6 +199,7 @@ static struct report_slot describe_slot(struct describer *describer, const struc
         .is_covariant = slot->is_covariant,
         .result_is_virtual = slot->result_is_virtual,
         .result_adjust = slot->result_adjust,
+        .thunk = slot->thunk,
     };
 
     if (slot->role == SLOT_FUNCTION) {
@@ -245,6 +246,11 @@ static struct report_vftable describe_table(struct describer *describer, const c
 
 static void list_own_virtuals(const struct shape *shape, struct report *report, struct arena *arena)
 {
+    if (report->microsoft) {
+        report->own_virtuals = report->microsoft->functions;
+        report->own_virtual_count = report->microsoft->function_count;
+        return;
+    }
     report->own_virtuals = ARENA_ARRAY(arena, const char *, (size_t)shape->function_count * 2);
     ARRAY_EACH (function, shape->functions, shape->function_count) {
         bool is_destructor = !function->method || function->method->is_destructor;
@@ -278,6 +284,7 @@ static void describe_vftables(struct describer *describer, struct layout *layout
             layout, describer->arena,
             (struct unknown_reason){reason->kind, reason->subject, reason->type, NULL});
 
+    report->microsoft = vtables->microsoft;
     report->vftables = ARENA_ARRAY(describer->arena, struct report_vftable, MAX(vtables->count, 1));
     ARRAY_EACH (table, vtables->tables, vtables->count)
         report->vftables[report->vftable_count++] =

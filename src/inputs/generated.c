@@ -18,17 +18,17 @@ struct lister {
 static void add_hidden_members(struct lister *lister, const struct row *rows, size_t count)
 {
     ARRAY_EACH (row, rows, count) {
-        bool is_hidden = row->kind == ROW_VFPTR ||
-                         (row->kind == ROW_MEMBER && row->name && row->member->is_artificial);
+        const char *name = row->kind == ROW_MEMBER && row->member->is_artificial
+                               ? row->name
+                               : hidden_field_name(row->kind);
 
-        if (is_hidden)
+        if (name)
             VECTOR_PUSH(&lister->items,
                         (struct report_generated){
                             .kind = "member",
                             .name = row->offset == UNKNOWN
-                                        ? "{vfptr}"
-                                        : arena_printf(lister->arena, "%s at %llu",
-                                                       row->name ? row->name : "{vfptr}",
+                                        ? name
+                                        : arena_printf(lister->arena, "%s at %llu", name,
                                                        (unsigned long long)row->offset),
                             .size = row->size,
                             .is_implicit = true,

@@ -137,6 +137,16 @@ static void add_vfptr(const struct builder *builder, const struct subobject *sub
         VECTOR_PUSH(rows, row);
 }
 
+static void add_vbptr(const struct subobject *subobject, row_list *rows)
+{
+    struct row row = {.kind = ROW_VBPTR,
+                      .offset = add_offsets(subobject->offset, subobject->vbptr_offset),
+                      .size = subobject->shape->record->toolchain->target.pointer_size};
+
+    if (subobject->has_vbptr)
+        VECTOR_PUSH(rows, row);
+}
+
 static struct row base_row(struct builder *builder, const struct subobject *subobject,
                            const struct type *type);
 
@@ -153,6 +163,7 @@ static void add_subobject(struct builder *builder, const struct subobject *subob
         struct row row = base_row(builder, subobject->bases[i], record->bases[i].type);
         VECTOR_PUSH(rows, row);
     }
+    add_vbptr(subobject, rows);
     add_members(builder, record, subobject->offset, rows);
     sort_rows(rows->items, rows->count);
 }
@@ -216,24 +227,43 @@ static void add_variants(struct builder *builder, const struct record *record, r
     }
 }
 
+// One that may or may not be there has no offset.
+static void add_vtordisp(struct builder *builder, const struct row *base, row_list *rows)
+{
+    enum vtordisp vtordisp =
+        hierarchy_virtual_base(&builder->layout->hierarchy, base->name)->vtordisp;
+    bool is_placed = vtordisp == VTORDISP_PRESENT && base->offset != UNKNOWN;
+
+    if (vtordisp == VTORDISP_ABSENT)
+        return;
+    VECTOR_PUSH(rows, (struct row){.kind = ROW_VTORDISP,
+                                   .name = base->name,
+                                   .offset = is_placed ? base->offset - VTORDISP_SIZE : UNKNOWN,
+                                   .size = vtordisp == VTORDISP_PRESENT ? VTORDISP_SIZE : UNKNOWN});
+    if (!is_placed && base->offset != UNKNOWN)
+        add_unknown(builder, UNKNOWN_MICROSOFT_ABI, base->name, NULL);
+}
+
 static void add_virtual_bases(struct builder *builder, row_list *rows)
 {
     const struct hierarchy *hierarchy = &builder->layout->hierarchy;
     const struct shape *shape = builder->layout->shape;
-    size_t first = rows->count;
+    AUTO(free) row_list bases = {0};
 
     for (size_t i = 0; i < hierarchy->virtual_base_count; i++) {
         struct row row =
             base_row(builder, hierarchy->virtual_bases[i], shape->virtual_bases[i].type);
 
-        VECTOR_PUSH(rows, row);
-        if (hierarchy->has_unplaced_fields)
-            add_unknown(builder, UNKNOWN_MICROSOFT_ABI, shape->record->name, NULL);
-        else if (row.offset == UNKNOWN && !shape->has_opaque_base)
+        VECTOR_PUSH(&bases, row);
+        if (row.offset == UNKNOWN && !shape->has_opaque_base)
             add_unknown(builder, UNKNOWN_VIRTUAL_BASE_OFFSET, row.name, NULL);
     }
-    if (rows->count > first)
-        sort_rows(rows->items + first, rows->count - first);
+    sort_rows(bases.items, bases.count);
+    VECTOR_EACH (base, &bases) {
+        if (shape->record->toolchain->target.platform == PLATFORM_MSVC)
+            add_vtordisp(builder, base, rows);
+        VECTOR_PUSH(rows, *base);
+    }
 }
 
 struct error *layout_place(struct layouts *layouts, const struct shape *shape,

@@ -12,10 +12,21 @@ enum row_kind {
     ROW_MEMBER,
     ROW_VFPTR,
     ROW_PADDING,
-    ROW_BASE,
+    ROW_VBPTR,
+    ROW_VTORDISP, // named after the virtual base that follows it
+    ROW_BASE,     // this and those after it are boxes
     ROW_VIRTUAL_BASE,
     ROW_VARIANT,
 };
+
+// What a row that the ABI adds is called; NULL for other kinds.
+static inline const char *hidden_field_name(enum row_kind kind)
+{
+    return kind == ROW_VFPTR      ? "{vfptr}"
+           : kind == ROW_VBPTR    ? "{vbptr}"
+           : kind == ROW_VTORDISP ? "{vtordisp}"
+                                  : NULL;
+}
 
 struct row {
     enum row_kind kind;

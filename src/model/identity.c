@@ -37,12 +37,14 @@
     ADDRESS(type) VALUE(is_virtual) VALUE(offset) VALUE(vtable_offset)
 #define METHOD_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) ADDRESS(linkage_name) ADDRESS(type) VALUE(stated_slot) VALUE(is_destructor) \
-    VALUE(is_pure) VALUE(is_deleted)
+    VALUE(is_pure) VALUE(is_deleted) VALUE(states_adjustor) VALUE(adjustor)
 #define VARIANT_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) ADDRESS(type) VALUE(offset) VALUE(has_value) VALUE(value)
 #define RECORD_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) VALUE(kind) VALUE(naming) VALUE(size) VALUE(stated_align) ADDRESS(path) \
-    OTHER(file) VALUE(line) OTHER(bases) OTHER(members) OTHER(virtual_methods) \
+    OTHER(file) VALUE(line) ADDRESS(linkage_name) OTHER(indirect_bases) \
+    VALUE(indirect_base_count) VALUE(states_vbptr) VALUE(vbptr_offset) \
+    OTHER(bases) OTHER(members) OTHER(virtual_methods) \
     OTHER(implicit_methods) OTHER(variants) OTHER(discriminant) OTHER(template_arguments) \
     VALUE(template_argument_count) VALUE(base_count) VALUE(member_count) \
     VALUE(virtual_method_count) VALUE(implicit_method_count) VALUE(variant_count) \
@@ -88,6 +90,8 @@ uint64_t record_identity(const struct record *record)
         mix_types(hash_record(record), record->template_arguments, record->template_argument_count);
 
     ARRAY_EACH (base, record->bases, record->base_count)
+        hash = hash_mix(hash, hash_base(base));
+    ARRAY_EACH (base, record->indirect_bases, record->indirect_base_count)
         hash = hash_mix(hash, hash_base(base));
     ARRAY_EACH (member, record->members, record->member_count)
         hash = hash_mix(hash, hash_member(member));

@@ -123,6 +123,7 @@ const struct record *store_record(struct store *store, const struct record *draf
     record = keep(store, &store->records, identity, draft, sizeof *draft);
     record->identity = identity;
     record->bases = COPY_ARRAY(store, draft->bases, draft->base_count);
+    record->indirect_bases = COPY_ARRAY(store, draft->indirect_bases, draft->indirect_base_count);
     record->members = COPY_ARRAY(store, draft->members, draft->member_count);
     record->virtual_methods =
         COPY_ARRAY(store, draft->virtual_methods, draft->virtual_method_count);

@@ -15,6 +15,7 @@ enum compiler {
     COMPILER_OTHER,
     COMPILER_GCC,
     COMPILER_CLANG,
+    COMPILER_MSVC,
 };
 
 // What debug info can be relied on to record. The front end works this out from its format, so

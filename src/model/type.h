@@ -134,6 +134,8 @@ struct method {
     bool is_destructor;
     bool is_pure; // only clang says so
     bool is_deleted;
+    bool states_adjustor;
+    int32_t adjustor; // Microsoft's ABI: how far into its class it expects `this` to point
 };
 
 // One alternative of a Rust enum or async state machine.
@@ -154,6 +156,13 @@ struct record {
     const char *path;      // of the declaring file, absolute where the unit allows; or NULL
     const char *file;      // the end of `path`: relative to where the compiler ran, if below it
     uint32_t line;         // or 0
+
+    // Only CodeView has these. The indirect bases are virtual, and are there by name alone.
+    const char *linkage_name; // or NULL
+    const struct base *indirect_bases;
+    uint32_t indirect_base_count;
+    bool states_vbptr;
+    uint32_t vbptr_offset;
 
     const struct base *bases;
     const struct member *members;

@@ -150,10 +150,10 @@ static void read_row(struct reader *reader, json_object *object, void *element)
 
     require(reader, object, "offset");
     needed_string(reader, object, "kind");
-    row->kind = choice(reader, object, "kind", "member vfptr padding base virtual_base variant",
-                       ROW_MEMBER);
-    row->name = row->kind >= ROW_BASE ? needed_string(reader, object, "name")
-                                      : string_or(reader, object, "name", NULL);
+    row->kind = choice(reader, object, "kind",
+                       "member vfptr padding vbptr vtordisp base virtual_base variant", ROW_MEMBER);
+    row->name = row->kind >= ROW_VTORDISP ? needed_string(reader, object, "name")
+                                          : string_or(reader, object, "name", NULL);
     row->offset = number_or(reader, object, "offset", UNKNOWN);
     row->size = number_or(reader, object, "size", number_or(reader, object, "type_size", UNKNOWN));
     row->bit_offset = number_or(reader, object, "bit_offset", UNKNOWN);
@@ -199,6 +199,9 @@ static void read_slot(struct reader *reader, json_object *object, void *element)
         .is_covariant = json_object_object_get_ex(object, "result_adjust", NULL),
         .result_is_virtual = flag(reader, object, "result_vbase"),
         .result_adjust = signed_or(reader, object, "result_adjust", UNKNOWN_ADJUSTMENT),
+        .thunk = flag(reader, object, "vtordispex") ? THUNK_VTORDISPEX
+                 : flag(reader, object, "vtordisp") ? THUNK_VTORDISP
+                                                    : THUNK_PLAIN,
     };
 }
 
@@ -222,6 +225,38 @@ static void read_vftable(struct reader *reader, json_object *object, void *eleme
     table->has_rtti = flag(reader, object, "rtti");
     READ_LIST(reader, object, "offsets", table->offsets, table->offset_count, read_offset);
     READ_LIST(reader, object, "slots", table->slots, table->slot_count, read_slot);
+}
+
+static void read_number(struct reader *reader, json_object *value, void *element)
+{
+    (void)reader;
+    *(int64_t *)element = json_object_is_type(value, json_type_int) ? json_object_get_int64(value)
+                                                                    : UNKNOWN_ADJUSTMENT;
+}
+
+static void read_vbtable(struct reader *reader, json_object *object, void *element)
+{
+    struct vbtable *table = element;
+
+    table->name = needed_string(reader, object, "name");
+    table->owner = string_or(reader, object, "class", "?");
+    table->vbptr_offset = number_or(reader, object, "vbptr_offset", UNKNOWN);
+    READ_LIST(reader, object, "entries", table->entries, table->entry_count, read_number);
+    READ_LIST(reader, object, "bases", table->bases, table->base_count, read_name);
+}
+
+static const struct microsoft_tables *read_microsoft_tables(struct reader *reader,
+                                                            json_object *object)
+{
+    if (!json_object_object_get_ex(object, "vbtables", NULL))
+        return NULL;
+
+    struct microsoft_tables *tables = ARENA_NEW(reader->arena, struct microsoft_tables);
+    tables->vbptr_offset = number_or(reader, object, "vbptr_offset", UNKNOWN);
+    READ_LIST(reader, object, "vbtables", tables->vbtables, tables->vbtable_count, read_vbtable);
+    READ_LIST(reader, object, "this_adjustors", tables->adjustors, tables->adjustor_count,
+              read_number);
+    return tables;
 }
 
 static void read_placement(struct reader *reader, json_object *object, void *element)
@@ -277,6 +312,7 @@ static void read_type(struct reader *reader, json_object *object, void *element)
     report->has_vftables = json_object_object_get_ex(object, "vftables", NULL);
     report->may_hide_vftables =
         report->has_vftables && !field(reader, object, "vftables", json_type_array);
+    report->microsoft = read_microsoft_tables(reader, object);
     report->reorder = read_reorder(reader, object, report->size);
     READ_LIST(reader, object, "aliases", report->aliases, report->alias_count, read_name);
     READ_LIST(reader, object, "rows", report->rows, report->row_count, read_row);

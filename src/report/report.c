@@ -10,6 +10,8 @@ const char *row_kind_name(enum row_kind kind)
         [ROW_MEMBER] = "member",
         [ROW_VFPTR] = "vfptr",
         [ROW_PADDING] = "padding",
+        [ROW_VBPTR] = "vbptr",
+        [ROW_VTORDISP] = "vtordisp",
         [ROW_BASE] = "base",
         [ROW_VIRTUAL_BASE] = "virtual_base",
         [ROW_VARIANT] = "variant",

@@ -65,6 +65,7 @@ struct report_slot {
     bool is_virtual_thunk;
     bool is_covariant, result_is_virtual;
     int64_t result_adjust;
+    enum thunk_kind thunk;
 };
 
 struct report_vftable {
@@ -116,6 +117,7 @@ struct report {
     struct report_vftable *vftables;
     const char **own_virtuals; // the names of the virtual functions that the class itself has
     size_t vftable_count, own_virtual_count;
+    const struct microsoft_tables *microsoft; // NULL under other ABIs, and for a plain class
 
     bool has_generated;
     struct report_generated *generated;

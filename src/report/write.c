@@ -26,7 +26,7 @@ static void write_row(struct json *json, const struct report_row *row)
 {
     json_begin_object(json, NULL);
     json_string(json, "kind", row_kind_name(row->kind));
-    if (row->kind != ROW_VFPTR && row->kind != ROW_PADDING)
+    if (row->kind != ROW_VFPTR && row->kind != ROW_VBPTR && row->kind != ROW_PADDING)
         json_string(json, "name", row->name);
     if (row->kind == ROW_MEMBER) {
         write_member(json, row);
@@ -76,6 +76,8 @@ static void write_slot(struct json *json, const struct report_slot *full)
     if (!json->is_stable)
         json_signed(json, "this_adjust", slot->this_adjust);
     json_flag(json, "vcall", slot->is_virtual_thunk);
+    json_flag(json, "vtordisp", slot->thunk != THUNK_PLAIN);
+    json_flag(json, "vtordispex", slot->thunk == THUNK_VTORDISPEX);
     if (slot->is_covariant)
         json_signed(json, "result_adjust", slot->result_adjust);
     json_flag(json, "result_vbase", slot->result_is_virtual);
@@ -135,6 +137,38 @@ static void write_vftables(struct json *json, const struct report *report)
     json_end_list(json);
     if (report->own_virtual_count && !json->is_stable)
         json_strings(json, "own_virtuals", report->own_virtuals, report->own_virtual_count);
+}
+
+static void write_numbers(struct json *json, const char *key, const int64_t *numbers, size_t count)
+{
+    json_literal(json, key, "[");
+    for (size_t i = 0; i < count; i++) {
+        text_add(json->out, i ? ", " : "");
+        if (numbers[i] == UNKNOWN_ADJUSTMENT)
+            text_add(json->out, "null");
+        else
+            text_add_signed(json->out, numbers[i]);
+    }
+    text_add_char(json->out, ']');
+}
+
+static void write_microsoft_tables(struct json *json, const struct microsoft_tables *tables)
+{
+    write_numbers(json, "this_adjustors", tables->adjustors, tables->adjustor_count);
+    json_break(json);
+    if (tables->vbtable_count)
+        json_unsigned(json, "vbptr_offset", tables->vbptr_offset);
+    json_begin_list(json, "vbtables");
+    ARRAY_EACH (table, tables->vbtables, tables->vbtable_count) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", table->name);
+        json_unsigned(json, "vbptr_offset", table->vbptr_offset);
+        write_numbers(json, "entries", table->entries, table->entry_count);
+        json_string(json, "class", table->owner);
+        json_strings(json, "bases", table->bases, table->base_count);
+        json_end_object(json);
+    }
+    json_end_list(json);
 }
 
 static void write_generated(struct json *json, const struct report *report)
@@ -257,6 +291,8 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
     snapshot_write_rows(json, "rows", report->rows, report->row_count);
     if (report->has_vftables)
         write_vftables(json, report);
+    if (report->microsoft && !json->is_stable)
+        write_microsoft_tables(json, report->microsoft);
     if (report->has_generated)
         write_generated(json, report);
     if (report->reorder && !json->is_stable)
