@@ -124,7 +124,9 @@ typedef enum layoutdump_kind {
     LAYOUTDUMP_ROW_PADDING = 3,
     LAYOUTDUMP_ROW_BASE = 4,
     LAYOUTDUMP_ROW_VIRTUAL_BASE = 5,
-    LAYOUTDUMP_ROW_VARIANT = 6 /* of a Rust enum */
+    LAYOUTDUMP_ROW_VARIANT = 6, /* of a Rust enum */
+    LAYOUTDUMP_ROW_VBPTR = 7,   /* in Microsoft's C++ ABI */
+    LAYOUTDUMP_ROW_VTORDISP = 8 /* the same; it has the name of the virtual base that follows */
 } layoutdump_kind;
 
 layoutdump_kind layoutdump_row_kind(const layoutdump_row *row);
