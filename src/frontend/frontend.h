@@ -85,6 +85,9 @@ struct frontend {
     // Adds the wanted types to the sink, in the order of the file. Returns false if the request
     // ended the reading early. Sets `build->is_broken` if none of the build can be trusted.
     bool (*read)(void *state, struct build *build, size_t slot, const struct read_request *request);
+
+    // What reading a process's stacks needs (see frames.h). NULL where the format has none of it.
+    const struct frame_reader *frames;
 };
 
 // In order of preference, for a file that holds several formats. It ends in NULL.

@@ -28,8 +28,8 @@
     ADDRESS(owner) VALUE(stated_size) VALUE(stated_align) VALUE(count) OTHER(enumerators) \
     OTHER(parameters) VALUE(enumerator_count) VALUE(parameter_count) VALUE(qualifiers) \
     VALUE(is_variadic) VALUE(has_variable_length) VALUE(is_member_typedef) \
-    VALUE(has_irregular_name) ADDRESS(record) VALUE(build) OTHER(depth) ADDRESS(toolchain) \
-    OTHER(identity) OTHER(meaning)
+    VALUE(has_irregular_name) VALUE(has_reversed_bytes) ADDRESS(record) VALUE(build) OTHER(depth) \
+    ADDRESS(toolchain) OTHER(identity) OTHER(meaning)
 #define MEMBER_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) ADDRESS(type) VALUE(bit_offset) VALUE(bit_size) VALUE(stated_align) \
     VALUE(line) VALUE(access) VALUE(is_vfptr) VALUE(is_artificial)

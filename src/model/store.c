@@ -58,7 +58,8 @@ static uint64_t type_meaning(const struct type *type)
     if (type != type_bare(type) || type->kind == TYPE_ARRAY)
         return qualified_meaning(type, 0);
     if (type->name && !type_is_pointer(type))
-        return hash_string(strings_equal(type->name, "_Bool") ? "bool" : type->name);
+        return hash_string(strings_equal(type->name, "_Bool") ? "bool" : type->name) +
+               type->has_reversed_bytes;
 
     uint64_t hash = hash_mix(type->kind, type->target ? type->target->meaning : 0);
     hash = hash_mix(hash_mix(hash, type->count), type->owner ? type->owner->meaning : 0);

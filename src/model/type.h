@@ -89,6 +89,7 @@ struct type {
     bool has_variable_length; // an array whose bound is known only at run time
     bool is_member_typedef;   // declared in a class or a C++ function
     bool has_irregular_name;  // compilers disagree on how to write it as a template argument
+    bool has_reversed_bytes;  // a scalar that is not stored in its target's byte order
 
     const struct record *record; // NULL where the record is only declared, or only pointed to
     uint32_t build;              // where a declared record was met, counted from 1; else 0
