@@ -31,7 +31,9 @@ void build_close(struct build *build)
 
 struct image *build_debug_image(const struct build *build)
 {
-    return build->debug_search ? build->debug_search->found : build->binary;
+    if (build->debug_search && (build->debug_search->found || !build->frontend))
+        return build->debug_search->found;
+    return build->binary;
 }
 
 struct symbols *build_symbols(struct build *build)
@@ -61,6 +63,15 @@ static struct error *explain_no_debug_info(const struct build *build)
     const struct image *binary = build->binary;
     const struct search *search = build->debug_search;
 
+    if (build->from != DEBUG_FORMAT_ANY) {
+        const struct frontend *other =
+            frontend_for(search->found ? search->found : binary, DEBUG_FORMAT_ANY);
+
+        if (other)
+            return error_with_cure(error_new(ERROR_NOTHING, "%s: no debug info for --from %s",
+                                             binary->name, debug_format_names[build->from]),
+                                   "it can be read with --from %s", other->name);
+    }
     if (binary->pdb_path || image_find_section(binary, ".debug$T"))
         return build_missing_file(
             build, search, "its debug info is CodeView, for a PDB file, and only DWARF is read",
@@ -116,11 +127,13 @@ static void report_no_debug_info(struct build *build, problem_list *problems)
 
 void build_find_debug_image(struct build *build)
 {
-    if (build->frontend || build->debug_search || (build->frontend = frontend_for(build->binary)))
+    if (build->frontend || build->debug_search || (build->frontend = frontend_for_binary(build)))
         return;
     build->debug_search = locate_debug_file(build->binary, build->locate);
     if (build->debug_search->found)
-        build->frontend = frontend_for(build->debug_search->found);
+        build->frontend = frontend_for(build->debug_search->found, build->from);
+    else
+        build->frontend = frontend_for(build->binary, build->from);
 }
 
 bool build_load(struct build *build, problem_list *problems)

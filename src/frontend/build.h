@@ -9,6 +9,17 @@
 #include "binary/locate/search.h"
 #include "binary/symbols.h"
 
+// --from: which format to read where a file has several.
+enum debug_format {
+    DEBUG_FORMAT_ANY,
+    DEBUG_FORMAT_DWARF,
+    DEBUG_FORMAT_BTF,
+    DEBUG_FORMAT_PDB,
+};
+
+// Each but the first is the name of a front end. The list ends in NULL.
+extern const char *const debug_format_names[];
+
 struct build {
     uint32_t id; // counted from 1
     struct image *binary;
@@ -16,6 +27,7 @@ struct build {
     bool is_extra; // from --types-from
     const struct locate_options *locate;
     unsigned threads;
+    enum debug_format from;
 
     struct search *debug_search;     // NULL where the binary has its own debug info
     const struct frontend *frontend; // NULL until the debug info has been found

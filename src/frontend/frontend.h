@@ -32,10 +32,13 @@ struct demangler {
 struct read_options {
     unsigned threads;
     enum index_mode index_mode;
-    bool has_many_builds; // so that nothing may be compared by its place in one file
+    enum debug_format from;
+    const char *base_btf_path; // what a kernel module's BTF continues; or NULL
+    bool has_many_builds;      // so that nothing may be compared by its place in one file
     bool wants_implicit_methods;
     bool wants_values; // what reading a process needs: variables, enumerators, template arguments
-    bool wants_only_frames; // no types, but where member functions keep `this`
+    bool wants_named_values; // with `wants_values`: the catalog's enums and named variables
+    bool wants_only_frames;  // no types, but where member functions keep `this`
     struct demangler demangler;
 
     // Told how many of a build's bytes are read, and with a NULL name at the end. May be NULL.
@@ -58,7 +61,9 @@ struct read_request {
 };
 
 struct frontend {
-    const char *name;
+    const char *name; // as --from spells it
+    // The format says less than the others, so a separate debug file in one of those comes first.
+    bool is_last_resort;
     const char *library_name; // of the library that it reads with, for --version; or NULL
     const char *(*library_version)(void);
 
@@ -93,5 +98,8 @@ struct frontend {
 // In order of preference, for a file that holds several formats. It ends in NULL.
 extern const struct frontend *const frontends[];
 
-// The first that can read the image, or NULL.
-const struct frontend *frontend_for(const struct image *image);
+// The first that can read the image and that --from allows, or NULL.
+const struct frontend *frontend_for(const struct image *image, enum debug_format wanted);
+
+// The same for a build's own binary, but NULL where a separate debug file is to be sought first.
+const struct frontend *frontend_for_binary(const struct build *build);

@@ -53,7 +53,7 @@ static void prepare_build(void *context, size_t index, size_t slot)
     struct build *build = round->builds[index];
 
     if (!build->frontend)
-        build->frontend = frontend_for(build->binary);
+        build->frontend = frontend_for_binary(build);
     if (build->frontend && build->frontend->prepare)
         build->frontend->prepare(state_of(round->reader, build->frontend), build, slot,
                                  round->request->wanted);

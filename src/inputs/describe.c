@@ -313,6 +313,8 @@ struct report *inputs_report_heading(struct inputs *inputs, const struct selecte
         .name = selected->name,
         .aliases = selected->aliases.items,
         .alias_count = selected->aliases.count,
+        .matches = selected->matches,
+        .match_count = selected->match_count,
         .kind = record->kind,
         .language = record->toolchain->language,
         .target = target,

@@ -27,6 +27,8 @@ struct selected {
     const struct definition *definition; // the first
     const struct class_symbol *vtable;   // set where vtables give equal DWARF different layouts
     string_list aliases;
+    const char **matches; // the members and bases by which it met --contains and its like
+    size_t match_count;
     size_t order; // in which it was met
     size_t layout_number, layout_count;
     bool is_named; // by -t, not by a glob

@@ -24,6 +24,10 @@ struct inputs {
     struct class_symbols vtable_symbols, all_symbols;
     bool knows_vtable_symbols, knows_all_symbols;
 
+    struct catalog_index *index; // see lookup.h
+    struct named_values *values; // see named_values.h
+
+    string_list source_paths; // absolute; the source files that were compiled to give inputs
     VECTOR(struct selected *) groups; // all that were ever selected
     struct unknown_log *unknowns;
     VECTOR(const struct shape *) parts; // see inputs_report_part

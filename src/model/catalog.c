@@ -52,6 +52,8 @@ void catalog_free(struct catalog *catalog)
     VECTOR_FREE(&catalog->aliases);
     VECTOR_FREE(&catalog->variables);
     VECTOR_FREE(&catalog->this_slots);
+    VECTOR_FREE(&catalog->enums);
+    VECTOR_FREE(&catalog->named_variables);
     VECTOR_FREE(&catalog->declared_names);
     VECTOR_FREE(&catalog->named_typedefs);
     map_free(&catalog->by_record);
@@ -113,7 +115,8 @@ struct catalog_mark catalog_mark(const struct catalog *catalog)
 {
     return (struct catalog_mark){catalog->definitions.count,    catalog->aliases.count,
                                  catalog->variables.count,      catalog->this_slots.count,
-                                 catalog->declared_names.count, catalog->named_typedefs.count};
+                                 catalog->declared_names.count, catalog->named_typedefs.count,
+                                 catalog->enums.count,          catalog->named_variables.count};
 }
 
 void catalog_go_back(struct catalog *catalog, struct catalog_mark mark)
@@ -124,6 +127,8 @@ void catalog_go_back(struct catalog *catalog, struct catalog_mark mark)
     catalog->this_slots.count = mark.this_slots;
     catalog->declared_names.count = mark.declared_names;
     catalog->named_typedefs.count = mark.named_typedefs;
+    catalog->enums.count = mark.enums;
+    catalog->named_variables.count = mark.named_variables;
     map_free(&catalog->by_record);
     map_free(&catalog->by_name);
     map_free(&catalog->known_aliases);

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "base/vector.h"
+#include "model/named_variable.h"
 #include "model/variable.h"
 
 // One build in which a record was met.
@@ -36,6 +37,10 @@ struct catalog {
     VECTOR(struct variable) variables;   // only if values are wanted
     VECTOR(struct this_slot) this_slots; // ... or frames
 
+    // Only if named values are wanted. Both can hold repeats.
+    VECTOR(struct alias) enums; // each type is an enum, or a typedef that leads to one
+    VECTOR(struct named_variable) named_variables;
+
     // Met while reading by name: records that are only declared, and typedefs of any type.
     string_list declared_names;
     VECTOR(const struct type *) named_typedefs;
@@ -60,6 +65,7 @@ void catalog_note_sighting(struct catalog *catalog, struct definition *definitio
 // To drop what came from a file that turns out to be unsound.
 struct catalog_mark {
     size_t definitions, aliases, variables, this_slots, declared_names, named_typedefs;
+    size_t enums, named_variables;
 };
 
 struct catalog_mark catalog_mark(const struct catalog *catalog);

@@ -21,7 +21,7 @@
 // clang-format off
 #define TOOLCHAIN_FIELDS(VALUE, ADDRESS, OTHER) \
     OTHER(target) VALUE(language) VALUE(compiler) VALUE(recorded) VALUE(aligns_double) \
-    VALUE(omits_types)
+    VALUE(omits_types) VALUE(omits_alignment)
 #define ENUMERATOR_FIELDS(VALUE, ADDRESS, OTHER) ADDRESS(name) VALUE(value)
 #define TYPE_FIELDS(VALUE, ADDRESS, OTHER) \
     VALUE(kind) VALUE(scalar) VALUE(record_kind) VALUE(naming) ADDRESS(name) ADDRESS(target) \

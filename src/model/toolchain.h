@@ -30,9 +30,10 @@ struct toolchain {
     struct target target;
     enum language language;
     enum compiler compiler;
-    unsigned recorded;  // a set of enum recorded_fact
-    bool aligns_double; // -malign-double
-    bool omits_types;   // -g1
+    unsigned recorded;    // a set of enum recorded_fact
+    bool aligns_double;   // -malign-double
+    bool omits_types;     // -g1
+    bool omits_alignment; // the format cannot state one at all, so any type may hide an attribute
 };
 
 static inline bool toolchain_records(const struct toolchain *toolchain, unsigned facts)

@@ -130,6 +130,9 @@ struct report {
     struct report_path *paths; // NULL unless an offset was asked for
     size_t path_count;
     uint64_t asked_offset;
+
+    const char **matches; // the members and bases by which it met --contains and its like
+    size_t match_count;
 };
 
 // What reordering would save; UNKNOWN if it was refused or not tried.

@@ -299,6 +299,8 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
         write_reorder(json, report, style == SNAPSHOT_WITH_REORDER);
     if (report->paths)
         write_paths(json, report);
+    if (report->match_count && !json->is_stable)
+        json_strings(json, "matches", report->matches, report->match_count);
     if (report->cache_line)
         json_unsigned(json, "cache_line", report->cache_line);
     json_end_object(json);
