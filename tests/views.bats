@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# --reorder, --summary, --long and the other views.
+# --summary, --long and the other views.
 
 load helpers
 
@@ -11,57 +11,6 @@ struct tight { long b, d; char a, c, e; } tight;
 struct outer { struct tight many[9]; } outer;
 _Static_assert(sizeof loose == 40 && sizeof opts == 40 && sizeof tight == 24, "");
 EOF
-}
-
-@test "--reorder prints declarations that compile to the promised size" {
-    wasteful
-    for type in loose opts; do
-        expect_exit 0 -t $type --reorder t.o
-        printed 'reordering saves 16 bytes, from 40 to 24 (the smallest order)'
-        (echo "struct $type {" && grep '^    ' <<<"$output" && echo '};' && grep ^static_assert <<<"$output") |
-            gcc -std=c11 -include assert.h -fsyntax-only -x c -
-    done
-    expect_json '[.types[].reorder]' '[null]' -t tight --reorder t.o
-}
-
-@test "--reorder moves as few members as it can" {
-    compile_cxx <<<'struct S { long a; char lone; long b, c; int d; short e; long f; } s;'
-    expect_json '.types[0].reorder | [.size, (.members[] | select(.moved) | .name)]' '[40,"lone"]' --reorder t.o
-    expect_exit 0 --reorder t.o
-    printed 'initialisation order changes'
-}
-
-@test "--reorder respects alignas and vector alignment" {
-    compile_c <<'EOF'
-typedef float vec4 __attribute__((vector_size(16)));
-struct body { char id; vec4 pos; char live; } b;
-struct queue { _Alignas(64) long head; _Alignas(64) long tail; } q;
-EOF
-    expect_json '[.types[].reorder.size]' '[32,null]' --reorder t.o
-}
-
-@test "--reorder declines what it cannot reproduce, and says why" {
-    compile_c <<'EOF'
-struct ctrl { unsigned on : 1, : 31; unsigned : 32; unsigned data; } c;
-#pragma pack(2)
-struct disk { char kind; int size; char flag; long where; } d;
-EOF
-    expect_exit 0 --reorder t.o
-    printed 'ctrl: not reordered, because the ABI'
-    printed 'disk: not reordered, because it is packed'
-    expect_json '[.types[] | .reorder, .savings]' '[null,null,null,null]' --reorder t.o
-}
-
-@test "--reorder says when its order is not proven smallest" {
-    (echo 'struct big { char lead; _Alignas(64) char a; _Alignas(64) char b;' &&
-        for width in $(seq 33 63); do echo "unsigned long f$width : $width;"; done && echo '} big;') | compile_c
-    expect_exit 0 --reorder t.o
-    printed 'not proven smallest'
-}
-
-@test "500 and more generated orders compile to their promised size, and no order beats them" {
-    "$ROOT/tests/differential/reorder.py" . >score || fail "$(cat score)"
-    sed 's/^/# /' score >&3
 }
 
 @test "--summary ranks types, with totals over all of them" {

@@ -1,7 +1,8 @@
-// The part of a report that --at shows: what lies at a byte offset.
+// --at: the part of a report that says what lies at some offsets.
 #pragma once
 
 #include "inputs/state.h"
 
-void describe_offset(struct inputs *inputs, const struct layout *layout, uint64_t offset,
-                     struct report *report, struct arena *arena);
+void describe_offsets(struct inputs *inputs, const struct layout *layout,
+                      const struct report_options *wanted, struct report *report,
+                      struct arena *arena);

@@ -1,5 +1,11 @@
 #include "layout/gaps.h"
 
+#include "base/text.h"
+
+enum {
+    MAX_TWIN_COMPARISONS = 1 << 16, // in one union, so that no input makes the search endless
+};
+
 struct occupancy {
     struct arena *arena;
     uint64_t size;
@@ -10,6 +16,57 @@ struct occupancy {
     span_list gaps; // cut at the edges of boxes, so that each piece has one owner
     bool *is_taken;
 };
+
+// Each copy of a nameless type is a type of its own, so those are compared by their contents.
+static bool are_alike(const struct type *a, const struct type *b, unsigned *budget);
+
+static bool have_same_members(const struct record *a, const struct record *b, unsigned *budget)
+{
+    if (!a || !b || a->kind != b->kind || a->size != b->size ||
+        a->member_count != b->member_count || a->base_count || b->base_count)
+        return false;
+    for (uint32_t i = 0; i < a->member_count; i++) {
+        const struct member *first = &a->members[i];
+        const struct member *second = &b->members[i];
+
+        if (!strings_equal(first->name, second->name) || first->bit_offset != second->bit_offset ||
+            first->bit_size != second->bit_size || !are_alike(first->type, second->type, budget))
+            return false;
+    }
+    return true;
+}
+
+static bool are_alike(const struct type *a, const struct type *b, unsigned *budget)
+{
+    a = type_bare(a);
+    b = type_bare(b);
+    if (a == b)
+        return true;
+    if (*budget == 0 || a->kind != b->kind)
+        return false;
+    --*budget;
+    if (a->kind == TYPE_RECORD)
+        return have_same_members(a->record, b->record, budget);
+    if (a->kind == TYPE_ARRAY)
+        return a->count == b->count && are_alike(a->target, b->target, budget);
+    return a->stated_size == b->stated_size && (a->stated_size != UNKNOWN || type_is_pointer(a));
+}
+
+static void mark_twins(struct row *rows, size_t count, const struct shape *owner)
+{
+    unsigned budget = MAX_TWIN_COMPARISONS;
+
+    ARRAY_EACH (row, rows, count) {
+        if (!row_is_box(row) || !row->shape)
+            continue;
+        mark_twins(row->rows, row->row_count, row->shape);
+        if (owner->record->kind != RECORD_UNION || row->shape->record->kind == RECORD_UNION)
+            continue;
+        for (struct row *arm = rows; arm < rows + count && budget; arm++, budget -= budget > 0)
+            arm->is_twin |= arm->name && arm->shape &&
+                            have_same_members(row->shape->record, arm->shape->record, &budget);
+    }
+}
 
 // Empty parts may lie anywhere, even inside another part.
 static bool holds_data(const struct row *row)
@@ -42,7 +99,7 @@ static void mark_occupied(struct occupancy *occupancy, const struct row *rows, s
         } else if (row->size == UNKNOWN && !row_is_bit_field(row)) {
             spans_add(&occupancy->maybe_used, 8 * row->offset,
                       8 * reach_of(row, rows + count, end));
-        } else {
+        } else if (!row->is_twin) {
             spans_add(&occupancy->used, row_span(row).start, row_span(row).end);
         }
     }
@@ -219,6 +276,7 @@ void add_padding_rows(struct layout *layout, struct arena *arena)
         .arena = arena, .size = record->size == UNKNOWN ? layout->shape->data_end : record->size};
     AUTO(free) span_list gaps = {0};
 
+    mark_twins(layout->rows, layout->row_count, layout->shape);
     mark_occupied(&occupancy, layout->rows, layout->row_count, occupancy.size);
     spans_merge(&occupancy.used);
     size_bases(&occupancy, layout->rows, layout->row_count);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "layout/extent.h"
+#include "model/name_match.h"
 
 #include <inttypes.h>
 
@@ -11,9 +12,10 @@ enum {
 
 struct finder {
     struct layouts *layouts;
+    const struct store *store;
     struct arena *arena;
     member_path_list *paths;
-    struct text path;
+    struct text path, readable_path;
 };
 
 static void search_layout(struct finder *finder, const struct layout *layout, uint64_t offset);
@@ -23,10 +25,12 @@ static void add_path(struct finder *finder, const char *last, const struct type 
 {
     const char *dot = *last && finder->path.length && text_last(&finder->path) != ':' ? "." : "";
 
-    VECTOR_PUSH(finder->paths,
-                (struct member_path){
-                    arena_printf(finder->arena, "%s%s%s", text_string(&finder->path), dot, last),
-                    type, remainder});
+    VECTOR_PUSH(
+        finder->paths,
+        (struct member_path){
+            arena_printf(finder->arena, "%s%s%s", text_string(&finder->path), dot, last),
+            arena_printf(finder->arena, "%s%s%s", text_string(&finder->readable_path), dot, last),
+            type, remainder});
 }
 
 static void search_type(struct finder *finder, const struct type *type, uint64_t offset)
@@ -37,6 +41,7 @@ static void search_type(struct finder *finder, const struct type *type, uint64_t
     while (type_bare(type)->kind == TYPE_ARRAY &&
            (stride = type_size(shapes, type_bare(type)->target)) && stride != UNKNOWN) {
         text_printf(&finder->path, "[%" PRIu64 "]", offset / stride);
+        text_printf(&finder->readable_path, "[%" PRIu64 "]", offset / stride);
         offset %= stride;
         type = type_bare(type)->target;
     }
@@ -61,10 +66,23 @@ static bool holds_byte(const struct row *row, uint64_t offset, bool is_open)
 }
 
 // A base's name comes before its members, as it would have to where names repeat.
+static void add_step(struct finder *finder, const char *base, const struct row *row)
+{
+    const char *dot = finder->path.length ? "." : "";
+    const char *name = row->name ? row->name : row->member ? "?" : "{vfptr}";
+
+    text_printf(&finder->path, "%s%s%s%s", dot, base ? base : "", base ? "::" : "", name);
+    text_add(&finder->readable_path, dot);
+    if (base)
+        text_add_readable(&finder->readable_path, finder->store, base);
+    text_printf(&finder->readable_path, "%s%s", base ? "::" : "", name);
+}
+
 static void search_rows(struct finder *finder, const struct row *rows, size_t count,
                         uint64_t offset, const char *base)
 {
     size_t length = finder->path.length;
+    size_t readable_length = finder->readable_path.length;
 
     for (const struct row *row = rows;
          row && row < rows + count && finder->paths->count < MAX_PATHS; row++) {
@@ -76,16 +94,13 @@ static void search_rows(struct finder *finder, const struct row *rows, size_t co
             search_rows(finder, row->rows, row->row_count, offset,
                         row->kind == ROW_MEMBER ? base : row->name);
         } else if (row->kind != ROW_PADDING && holds_byte(row, offset, is_open)) {
-            text_printf(&finder->path, "%s%s%s%s", length ? "." : "", base ? base : "",
-                        base ? "::" : "",
-                        !member     ? "{vfptr}"
-                        : row->name ? row->name
-                                    : "?");
+            add_step(finder, base, row);
             if (member && !member->bit_size)
                 search_type(finder, member->type, offset - row->offset);
             else
                 add_path(finder, "", member ? member->type : NULL, offset - row->offset);
             text_truncate(&finder->path, length);
+            text_truncate(&finder->readable_path, readable_length);
         }
     }
 }
@@ -112,11 +127,13 @@ static void search_layout(struct finder *finder, const struct layout *layout, ui
                  NULL, 0);
 }
 
-void find_member_paths(struct layouts *layouts, const struct layout *layout, uint64_t offset,
-                       struct arena *arena, member_path_list *paths)
+void find_member_paths(struct layouts *layouts, const struct store *store,
+                       const struct layout *layout, uint64_t offset, struct arena *arena,
+                       member_path_list *paths)
 {
-    struct finder finder = {layouts, arena, paths, {0}};
+    struct finder finder = {.layouts = layouts, .store = store, .arena = arena, .paths = paths};
 
     search_layout(&finder, layout, offset);
     text_free(&finder.path);
+    text_free(&finder.readable_path);
 }

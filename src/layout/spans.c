@@ -51,6 +51,24 @@ bool spans_overlap(const span_list *spans, uint64_t start, uint64_t end)
     return start < end && index < spans->count && spans->items[index].start < end;
 }
 
+void spans_subtract(const span_list *spans, struct bit_span range, span_list *rest)
+{
+    for (size_t i = spans_search(spans, range.start);
+         i < spans->count && spans->items[i].start < range.end; i++) {
+        spans_add(rest, range.start, spans->items[i].start);
+        range.start = spans->items[i].end;
+    }
+    spans_add(rest, range.start, range.end);
+}
+
+struct padding span_as_padding(struct bit_span span)
+{
+    uint64_t first = bits_to_bytes(span.start);
+    uint64_t bytes = span.end / 8 > first ? span.end / 8 - first : 0;
+
+    return (struct padding){bytes, span.end - span.start - 8 * bytes};
+}
+
 // The unused bits between span `index` and the one before it, within `size` bytes.
 static struct bit_span unused_before(const span_list *used, size_t index, uint64_t size)
 {
@@ -74,12 +92,10 @@ struct padding spans_count_padding(const span_list *used, uint64_t size)
     struct padding padding = {0};
 
     for (size_t i = 0; i <= used->count; i++) {
-        struct bit_span unused = unused_before(used, i, size);
-        uint64_t first = bits_to_bytes(unused.start);
-        uint64_t bytes = unused.end / 8 > first ? unused.end / 8 - first : 0;
+        struct padding unused = span_as_padding(unused_before(used, i, size));
 
-        padding.bytes += bytes;
-        padding.bits += unused.end - unused.start - 8 * bytes;
+        padding.bytes += unused.bytes;
+        padding.bits += unused.bits;
     }
     return padding;
 }

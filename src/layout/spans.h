@@ -27,6 +27,12 @@ void spans_merge(span_list *spans);
 size_t spans_search(const span_list *spans, uint64_t bit);
 bool spans_overlap(const span_list *spans, uint64_t start, uint64_t end);
 
+// Appends the pieces of `range` that no span touches.
+void spans_subtract(const span_list *spans, struct bit_span range, span_list *rest);
+
+// The whole bytes of an unused span, and the bits at its ends.
+struct padding span_as_padding(struct bit_span span);
+
 // Appends the whole bytes below `size` that no span touches.
 void spans_list_gaps(const span_list *used, uint64_t size, span_list *gaps);
 struct padding spans_count_padding(const span_list *used, uint64_t size);

@@ -33,9 +33,8 @@ static void draw_member(struct page *page, const struct report_row *row, unsigne
     uint64_t unit = row->bit_size ? bit_field_unit(row) : row->offset;
 
     begin_row(page, unit, row->bit_size ? "." : "", level);
-    if (row->class_name) {
-        page_add_name(page,
-                      page->is_long && row->readable_type ? row->readable_type : row->class_name);
+    if (row->class_name && !page->is_long) { // --long has a column for every member's type
+        page_add_name(page, row->class_name);
         page_add(page, " ");
     }
     page_add_name(page, row->name && *row->name ? row->name : "<unnamed>");
@@ -62,7 +61,7 @@ static void draw_box(struct page *page, struct long_view *view, const struct rep
     page_add(page, row->kind == ROW_BASE      ? "+--- (base class "
                    : row->kind == ROW_VARIANT ? "+--- (variant "
                                               : "+--- (virtual base ");
-    page_add_name(page, row->name);
+    page_add_name(page, page->is_long && row->readable_type ? row->readable_type : row->name);
     if (row->has_value)
         text_printf(page->out, " = %" PRIu64, row->value);
     page_add(page, ")\n");
@@ -89,8 +88,6 @@ static void draw_padding(struct page *page, const struct report_row *row, unsign
 static void draw_leaf(struct page *page, struct long_view *view, const struct report_row *row,
                       unsigned level)
 {
-    size_t line_start = page->out->length;
-
     if (row->kind == ROW_PADDING) {
         draw_padding(page, row, level);
     } else if (row->kind == ROW_VFPTR) {
@@ -100,7 +97,7 @@ static void draw_leaf(struct page *page, struct long_view *view, const struct re
         draw_member(page, row, level);
     }
     if (view)
-        long_view_annotate(page, view, row, line_start);
+        long_view_annotate(page, view, row);
     page_add(page, "\n");
     if (view)
         long_view_mark_unused_bits(page, view, row, level);
@@ -169,7 +166,7 @@ void draw_type(struct page *page, const struct report *report)
         main_count++;
     page_begin_block(page);
     if (view)
-        long_view_begin(view, report);
+        long_view_begin(page, view, report);
     page_set_style(page, STYLE_HEADING);
     page_add(page, "class ");
     page_add_name(page, report->name);
@@ -184,7 +181,7 @@ void draw_type(struct page *page, const struct report *report)
     if (main_count < report->row_count)
         draw_rows(page, view, report->rows + main_count, report->row_count - main_count, 0);
     if (view)
-        long_view_add_totals(page, view);
+        long_view_finish(page, view);
 
     if (report->has_vftables)
         draw_vftables(page, report);

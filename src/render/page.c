@@ -27,6 +27,22 @@ void page_add_number(struct page *page, uint64_t number, unsigned width)
     add_magnitude(page, number != UNKNOWN, false, number, width);
 }
 
+unsigned page_number_width(const struct page *page, uint64_t number)
+{
+    SCOPED(text_free) struct text digits = {0};
+
+    page_add_number(&(struct page){.out = &digits, .is_hex = page->is_hex}, number, 0);
+    return (unsigned)digits.length;
+}
+
+void page_add_count(struct page *page, uint64_t count)
+{
+    if (count == UNKNOWN)
+        page_add(page, "?");
+    else
+        text_add_unsigned(page->out, count);
+}
+
 void page_add_signed(struct page *page, int64_t number, unsigned width)
 {
     add_magnitude(page, number != UNKNOWN_ADJUSTMENT, number < 0,

@@ -41,6 +41,12 @@ static inline void page_add_name(struct page *page, const char *name)
     text_add_printable(page->out, name ? name : "?");
 }
 
+// For what is neither an offset nor a size, and so is decimal with --hex too.
+void page_add_count(struct page *page, uint64_t count);
+
+// How many characters page_add_number writes.
+unsigned page_number_width(const struct page *page, uint64_t number);
+
 // Right-aligned in `width`; "?" where it is unknown.
 void page_add_number(struct page *page, uint64_t number, unsigned width);
 void page_add_signed(struct page *page, int64_t number, unsigned width);
