@@ -83,8 +83,9 @@ static struct report_options report_options_for(const struct options *options)
         .expanded = options->expands && !is_html,
         .parts = is_html,
         .order = is_document || options->reorders,
-        .has_offset = options->has_offset,
-        .offset = options->offset,
+        .each_arm = options->format == FORMAT_JSON,
+        .offsets = &options->offset,
+        .offset_count = options->has_offset,
         .cache_line = options->cache_line,
     };
 }

@@ -9,6 +9,7 @@
 #include "inputs/vtable_choice.h"
 #include "layout/deep_padding.h"
 #include "model/type_text.h"
+#include "target/cache.h"
 
 struct describer {
     struct inputs *inputs;
@@ -37,6 +38,27 @@ static const char *spell(struct describer *describer, const struct type *type,
     return keep_scratch(describer);
 }
 
+// NULL where the name is readable as it is.
+static const char *shorten(struct describer *describer, const char *name)
+{
+    text_add_readable(&describer->scratch, &describer->inputs->store, name);
+
+    const char *readable = keep_scratch(describer);
+    return strings_equal(readable, name) ? NULL : readable;
+}
+
+static void link_type(const struct type *type, struct report_row *out)
+{
+    const char *alias = NULL;
+
+    for (; type && type->kind != TYPE_FUNCTION && type->kind != TYPE_ENUM; type = type->target) {
+        out->is_pointed_to |= type_is_pointer(type) || type->kind == TYPE_MEMBER_POINTER;
+        alias = type->kind == TYPE_TYPEDEF ? type->name : alias;
+        if (type->kind == TYPE_RECORD)
+            out->linked_type = type->naming == NAMED_BY_NOTHING ? alias : type->name;
+    }
+}
+
 static void describe_member(struct describer *describer, const struct row *row,
                             struct report_row *out)
 {
@@ -50,6 +72,10 @@ static void describe_member(struct describer *describer, const struct row *row,
     out->bit_size = row->member->bit_size;
     out->is_opaque =
         inner->kind == TYPE_RECORD && !shape_of_type(&describer->inputs->shapes, inner);
+    out->is_union = row->shape && row->shape->record->kind == RECORD_UNION;
+    out->is_twin = row->is_twin;
+    if (describer->wanted->parts)
+        link_type(type, out);
     if (bare->kind == TYPE_RECORD || bare->kind == TYPE_ENUM)
         out->class_name = bare->naming == NAMED_BY_NOTHING && type->name ? type->name : bare->name;
     if (!row->name && !row_is_box(row) && !out->is_opaque) // other languages have nameless scalars
@@ -116,13 +142,12 @@ static void add_details(struct describer *describer, struct box box, const struc
 
         out->inner_padding_bits = inside.bytes == UNKNOWN ? 0 : 8 * inside.bytes + inside.bits;
     }
+    if ((row->kind == ROW_BASE || row->kind == ROW_VIRTUAL_BASE) && describer->wanted->details)
+        out->readable_type = shorten(describer, row->name);
     if (row->kind != ROW_MEMBER || !describer->wanted->details)
         return;
     out->is_synchronizer = row->name && is_synchronization_type(row->member->type);
-    text_add_readable(&describer->scratch, &describer->inputs->store, out->type);
-    out->readable_type = keep_scratch(describer);
-    if (strings_equal(out->readable_type, out->type))
-        out->readable_type = NULL;
+    out->readable_type = shorten(describer, out->type);
 }
 
 static void describe_rows(struct describer *describer, struct box box, const struct row *rows,
@@ -374,15 +399,24 @@ struct report *inputs_report(struct inputs *inputs, const struct selected *selec
                                     "%s: members are left closed, as they have more than %d rows",
                                     report->name, MAX_INNER_ROWS));
     if (wanted->details)
-        report->cache_line = wanted->cache_line
-                                 ? wanted->cache_line
-                                 : target_cache_line(&shape->record->toolchain->target);
+        report->cache_line = wanted->cache_line ? wanted->cache_line
+                             : target_has_cache(report->target)
+                                 ? target_cache_line(&shape->record->toolchain->target)
+                                 : 0;
+    if (wanted->details || wanted->offset_count)
+        report->readable_name = shorten(&describer, report->name);
     if (wanted->savings || wanted->order)
         describe_reordering(inputs, layout, wanted->order, report, arena);
-    if (wanted->has_offset)
-        describe_offset(inputs, layout, wanted->offset, report, arena);
+    if (wanted->offset_count)
+        describe_offsets(inputs, layout, wanted, report, arena);
     if (wanted->deep_padding)
         report->deep_padding = layout_deep_padding(&inputs->layouts, layout);
+    if (wanted->each_arm) {
+        struct arm_padding arms =
+            layout_arm_padding(&inputs->layouts, layout, report->deep_padding, arena);
+
+        report->each_arm = arena_copy(arena, &arms, sizeof arms);
+    }
     if (wanted->generated)
         describe_generated(inputs, layout, report, arena);
     unknown_log_add(inputs, selected, layout->unknowns);

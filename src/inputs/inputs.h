@@ -44,9 +44,11 @@ struct report_options {
     bool expanded; // members of class type hold their class's rows
     bool parts;    // ... or refer to them; see inputs_report_part
     bool savings;
-    bool order; // the savings, and the order that gives them
-    bool has_offset;
-    uint64_t offset;
+    bool order;              // the savings, and the order that gives them
+    bool each_arm;           // along with `deep_padding`
+    bool listing;            // the type as a declaration; with `order`, in the proposed order
+    const uint64_t *offsets; // for --at
+    size_t offset_count;
     uint64_t cache_line; // 0 for the target's
     bool vftables;
     bool generated; // the inputs must have been opened with `wants_implicit_methods`

@@ -16,6 +16,7 @@ void layouts_free(struct layouts *layouts)
 {
     map_free(&layouts->deep_padding_by_shape);
     map_free(&layouts->used_bits_by_shape);
+    map_free(&layouts->arm_facts_by_shape);
     arena_free(&layouts->arena);
 }
 

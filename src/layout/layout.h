@@ -38,6 +38,7 @@ struct row {
     const struct member *member;
     const struct variant *variant;
     const struct shape *shape; // of a base, variant or member of class type; NULL if opaque
+    bool is_twin;              // it repeats an anonymous arm of its union; see gaps.h
 
     struct row *rows; // of a base, variant or anonymous member
     size_t row_count;
@@ -81,6 +82,7 @@ struct layouts {
     struct arena arena;
     struct map deep_padding_by_shape;
     struct map used_bits_by_shape; // to a span_list, for the types that have few
+    struct map arm_facts_by_shape; // see arm_padding.c
 };
 
 void layouts_free(struct layouts *layouts);

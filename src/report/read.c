@@ -165,6 +165,8 @@ static void read_row(struct reader *reader, json_object *object, void *element)
     if (row->type && flag(reader, object, "class_type"))
         row->class_name = without_qualifiers(report_row_type(row));
     row->is_opaque = flag(reader, object, "opaque");
+    row->is_union = flag(reader, object, "union");
+    row->is_twin = flag(reader, object, "twin");
     row->is_requested = flag(reader, object, "requested");
     row->is_synchronizer = flag(reader, object, "synchronizer");
     row->is_addressable = !row->bit_size && !flag(reader, object, "hidden");
@@ -284,6 +286,32 @@ static const struct report_reorder *read_reorder(struct reader *reader, json_obj
     return reorder;
 }
 
+static void read_arm_gap(struct reader *reader, json_object *object, void *element)
+{
+    const char *inside = string_or(reader, object, "inside", NULL);
+
+    *(struct arm_gap *)element = (struct arm_gap){
+        string_or(reader, object, "after", inside),
+        inside != NULL,
+        number_or(reader, object, "offset", 0),
+        {number_or(reader, object, "bytes", 0), number_or(reader, object, "bits", 0)}};
+}
+
+static const struct arm_padding *read_each_arm(struct reader *reader, json_object *type,
+                                               const struct report *report)
+{
+    json_object *object = field(reader, type, "each_arm", json_type_object);
+    struct arm_padding arms = {.bytes = report->padding.bytes, .deep = report->deep_padding};
+
+    if (object && json_object_object_length(object)) {
+        arms.bytes = number_or(reader, object, "padding_bytes", UNKNOWN);
+        arms.deep = (struct padding){number_or(reader, object, "deep_padding_bytes", UNKNOWN),
+                                     number_or(reader, object, "deep_padding_bits", UNKNOWN)};
+        READ_LIST(reader, object, "gaps", arms.gaps, arms.gap_count, read_arm_gap);
+    }
+    return object ? arena_copy(reader->arena, &arms, sizeof arms) : NULL;
+}
+
 static void read_type(struct reader *reader, json_object *object, void *element)
 {
     struct report *report = element;
@@ -309,6 +337,8 @@ static void read_type(struct reader *reader, json_object *object, void *element)
     report->deep_padding =
         (struct padding){number_or(reader, object, "deep_padding_bytes", UNKNOWN),
                          number_or(reader, object, "deep_padding_bits", UNKNOWN)};
+    report->each_arm = read_each_arm(reader, object, report);
+    report->readable_name = string_or(reader, object, "readable_name", NULL);
     report->has_vftables = json_object_object_get_ex(object, "vftables", NULL);
     report->may_hide_vftables =
         report->has_vftables && !field(reader, object, "vftables", json_type_array);

@@ -5,6 +5,7 @@
 // UNKNOWN_ADJUSTMENT where they are signed.
 #pragma once
 
+#include "layout/arm_padding.h"
 #include "layout/vtables.h"
 
 struct report_row {
@@ -19,6 +20,12 @@ struct report_row {
     const char *canonical_type; // without typedefs; NULL where that is the same
     const char *class_name;     // of a member of class, union or enum type
 
+    // Only along with parts: the class that the member holds or points to, through arrays too.
+    const char *linked_type;
+    bool is_pointed_to;
+
+    bool is_union;         // a member whose own rows are alternatives
+    bool is_twin;          // it repeats an anonymous arm of its union; see layout/gaps.h
     bool is_opaque;        // a base or member whose class has no definition
     int64_t vtable_offset; // of the word that holds a virtual base's offset; 0 if unknown
     bool has_value;        // a variant's discriminant
@@ -52,8 +59,9 @@ struct report_reorder {
 };
 
 struct report_path {
-    const char *path;
-    const char *type; // or NULL
+    uint64_t offset; // that was asked for
+    const char *path, *readable_path;
+    const char *type, *readable_type; // or NULL
     uint64_t remainder;
 };
 
@@ -91,6 +99,7 @@ struct report_generated {
 
 struct report {
     const char *name;
+    const char *readable_name; // only with details or offsets; NULL where it is the same
     const char **aliases;
     size_t alias_count;
     enum record_kind kind;
@@ -109,6 +118,7 @@ struct report {
     const char *input, *unit;
 
     struct padding padding, deep_padding;
+    const struct arm_padding *each_arm; // NULL unless it was asked for, and in older snapshots
     struct report_row *rows;
     size_t row_count;
 
@@ -124,16 +134,22 @@ struct report {
     size_t generated_count;
 
     const char *source_name; // "struct point"; NULL if code at file scope cannot name the type
-    uint64_t cache_line;     // 0 unless details were asked for
+    uint64_t cache_line;     // 0 without details, and for a target that has no cache
     const struct report_reorder *reorder; // or NULL
 
     struct report_path *paths; // NULL unless an offset was asked for
     size_t path_count;
-    uint64_t asked_offset;
 
     const char **matches; // the members and bases by which it met --contains and its like
     size_t match_count;
+
+    const struct listing *listing; // NULL unless it was asked for; see listing.h
 };
+
+static inline const char *report_readable_name(const struct report *report)
+{
+    return report->readable_name ? report->readable_name : report->name;
+}
 
 // What reordering would save; UNKNOWN if it was refused or not tried.
 static inline uint64_t report_savings(const struct report *report)

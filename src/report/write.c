@@ -16,7 +16,9 @@ static void write_member(struct json *json, const struct report_row *row)
     json_flag(json, "hidden", !row->is_addressable && !row->bit_size);
     if (row->inner_padding_bits)
         json_unsigned(json, "inner_padding_bits", row->inner_padding_bits);
-    json_optional_string(json, "readable_type", row->readable_type);
+    json_flag(json, "union", row->is_union);
+    json_flag(json, "twin", row->is_twin);
+    json_optional_string(json, row->is_pointed_to ? "points_to" : "holds", row->linked_type);
     json_flag(json, "synchronizer", row->is_synchronizer);
     if (row->part)
         json_unsigned(json, "part", row->part - 1);
@@ -43,6 +45,8 @@ static void write_row(struct json *json, const struct report_row *row)
         if (row->has_value)
             text_add_unsigned(json->out, row->value);
     }
+    if (!json->is_stable)
+        json_optional_string(json, "readable_type", row->readable_type);
     json_flag(json, "opaque", row->is_opaque);
     json_flag(json, "requested", row->is_requested);
     if (report_row_is_box(row) || row->row_count)
@@ -230,9 +234,34 @@ static void write_paths(struct json *json, const struct report *report)
         json_string(json, "path", path->path);
         json_string(json, "type", path->type);
         json_unsigned(json, "remainder", path->remainder);
+        json_unsigned(json, "offset", path->offset);
         json_end_object(json);
     }
     json_end_list(json);
+}
+
+// It is empty where the arms add nothing, as in every type without a union.
+static void write_each_arm(struct json *json, const struct report *report)
+{
+    const struct arm_padding *arms = report->each_arm;
+
+    json_begin_object(json, "each_arm");
+    if (arms->gap_count || arms->bytes != report->padding.bytes) {
+        json_unsigned(json, "padding_bytes", arms->bytes);
+        json_unsigned(json, "deep_padding_bytes", arms->deep.bytes);
+        json_unsigned(json, "deep_padding_bits", arms->deep.bits);
+        json_begin_list(json, "gaps");
+        ARRAY_EACH (gap, arms->gaps, arms->gap_count) {
+            json_begin_object(json, NULL);
+            json_string(json, gap->is_inside ? "inside" : "after", gap->member);
+            json_unsigned(json, "offset", gap->offset);
+            json_unsigned(json, "bytes", gap->unused.bytes);
+            json_unsigned(json, "bits", gap->unused.bits);
+            json_end_object(json);
+        }
+        json_end_list(json);
+    }
+    json_end_object(json);
 }
 
 void snapshot_write_totals(struct json *json, const ranking *ranked)
@@ -252,6 +281,7 @@ void snapshot_write_totals(struct json *json, const ranking *ranked)
 static void write_origin(struct json *json, const struct report *report)
 {
     json_string(json, "align_basis", basis_name(report->align_basis));
+    json_optional_string(json, "readable_name", report->readable_name);
     json_optional_string(json, "source_name", report->source_name);
     json_string(json, "file", report->file);
     json_unsigned(json, "line", report->line ? report->line : UNKNOWN);
@@ -287,6 +317,8 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
     json_unsigned(json, "padding_bits", report->padding.bits);
     json_unsigned(json, "deep_padding_bytes", report->deep_padding.bytes);
     json_unsigned(json, "deep_padding_bits", report->deep_padding.bits);
+    if (report->each_arm)
+        write_each_arm(json, report);
     json_break(json);
     snapshot_write_rows(json, "rows", report->rows, report->row_count);
     if (report->has_vftables)
