@@ -5,16 +5,20 @@
 #include "layout/extent.h"
 #include "model/type_text.h"
 
-void describe_reordering(struct inputs *inputs, const struct layout *layout, bool wants_order,
-                         struct report *report, struct arena *arena)
+void describe_reordering(struct inputs *inputs, const struct layout *layout,
+                         const struct report_options *wanted, struct report *report,
+                         struct arena *arena)
 {
     struct shapes *shapes = &inputs->shapes;
-    struct reordering found = reorder_members(shapes, layout, wants_order, arena);
+    struct reordering found = reorder_members(shapes, layout, wanted->order, arena);
     struct report_reorder *reorder = ARENA_NEW(arena, struct report_reorder);
     SCOPED(text_free) struct text declaration = {0};
 
-    *reorder = (struct report_reorder){found.refusal, found.size, found.is_proven,
-                                       ARENA_ARRAY(arena, struct report_placement, found.count), 0};
+    *reorder = (struct report_reorder){
+        .refusal = found.refusal,
+        .size = found.size,
+        .is_proven = found.is_proven,
+        .members = ARENA_ARRAY(arena, struct report_placement, found.count)};
     ARRAY_EACH (placed, found.members, found.count) {
         const struct member *member = placed->member;
 

@@ -4,8 +4,9 @@
 
 #include "inputs/state.h"
 
-void describe_reordering(struct inputs *inputs, const struct layout *layout, bool wants_order,
-                         struct report *report, struct arena *arena);
+void describe_reordering(struct inputs *inputs, const struct layout *layout,
+                         const struct report_options *wanted, struct report *report,
+                         struct arena *arena);
 
 // Whether a type is an atomic or a lock, by its kind or by the usual names.
 bool is_synchronization_type(const struct type *type);
