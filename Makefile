@@ -26,7 +26,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $
 # The program and the library share their objects. Only the library's own API is exported, so the
 # compiler may inline the rest.
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition
-ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lisal -lzstd -liberty -ljson-c -ldl $(LDLIBS)
+ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lisal -lzstd -liberty -ljson-c -lmspack -lbpf -ldl $(LDLIBS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 
 VERSION := $(shell sed -n 's/.*define LAYOUTDUMP_VERSION "\(.*\)"/\1/p' include/layoutdump.h)

@@ -406,9 +406,10 @@ struct report *inputs_report(struct inputs *inputs, const struct selected *selec
     if (wanted->details || wanted->offset_count)
         report->readable_name = shorten(&describer, report->name);
     if (wanted->savings || wanted->order)
-        describe_reordering(inputs, layout, wanted->order, report, arena);
+        describe_reordering(inputs, layout, wanted, report, arena);
     if (wanted->offset_count)
         describe_offsets(inputs, layout, wanted, report, arena);
+
     if (wanted->deep_padding)
         report->deep_padding = layout_deep_padding(&inputs->layouts, layout);
     if (wanted->each_arm) {

@@ -9,6 +9,7 @@
 // and the rest is still answered.
 #pragma once
 
+#include "advice/options.h"
 #include "frontend/frontend.h"
 #include "inputs/query.h"
 #include "report/report.h"
@@ -49,6 +50,7 @@ struct report_options {
     bool listing;            // the type as a declaration; with `order`, in the proposed order
     const uint64_t *offsets; // for --at
     size_t offset_count;
+    struct advice_options advice;
     uint64_t cache_line; // 0 for the target's
     bool vftables;
     bool generated; // the inputs must have been opened with `wants_implicit_methods`

@@ -49,6 +49,9 @@ const char *language_name(enum language language)
 static uint64_t mix_rows(uint64_t hash, const struct report_row *rows, size_t count)
 {
     ARRAY_EACH (row, rows, count) {
+        if (row->kind ==
+            ROW_PADDING) // it follows from the rest, and releases differ in how much they see
+            continue;
         hash = hash_mix(hash_mix_string(hash + row->kind, row->name),
                         row->bit_size ? row->bit_offset : row->offset);
         if (report_row_is_box(row))

@@ -7,6 +7,7 @@
 
 #include "layout/arm_padding.h"
 #include "layout/vtables.h"
+#include "report/reorder.h"
 
 struct report_row {
     enum row_kind kind;
@@ -41,21 +42,6 @@ struct report_row {
 
     struct report_row *rows;
     size_t row_count;
-};
-
-struct report_placement {
-    const char *name; // NULL for an anonymous member
-    const char *declaration;
-    uint64_t bit_offset, bit_size;
-    bool is_moved;
-};
-
-struct report_reorder {
-    const char *refusal; // why nothing can be promised; or NULL
-    uint64_t size;
-    bool is_proven;
-    struct report_placement *members; // only for a smaller order, and if it was asked for
-    size_t count;
 };
 
 struct report_path {

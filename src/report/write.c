@@ -192,39 +192,6 @@ static void write_generated(struct json *json, const struct report *report)
     json_end_list(json);
 }
 
-static void write_reorder(struct json *json, const struct report *report, bool was_asked_for)
-{
-    const struct report_reorder *reorder = report->reorder;
-    AUTO(free) const char **names = xcalloc(reorder->count, sizeof *names);
-
-    json_break(json);
-    json_unsigned(json, "savings", report_savings(report));
-    json_optional_string(json, "reorder_refusal", reorder->refusal);
-    if (reorder->count == 0) {
-        if (was_asked_for)
-            json_literal(json, "reorder", "null");
-        return;
-    }
-    for (size_t i = 0; i < reorder->count; i++)
-        names[i] = reorder->members[i].name;
-    json_begin_object(json, was_asked_for ? "reorder" : "smaller_order");
-    json_unsigned(json, "size", reorder->size);
-    json_strings(json, "order", names, reorder->count);
-    json_boolean(json, "proven", reorder->is_proven);
-    json_begin_list(json, "members");
-    ARRAY_EACH (member, reorder->members, reorder->count) {
-        json_begin_object(json, NULL);
-        json_string(json, "name", member->name);
-        json_string(json, "declaration", member->declaration);
-        json_unsigned(json, "bit_offset", member->bit_offset);
-        json_unsigned(json, "bit_size", member->bit_size);
-        json_boolean(json, "moved", member->is_moved);
-        json_end_object(json);
-    }
-    json_end_list(json);
-    json_end_object(json);
-}
-
 static void write_paths(struct json *json, const struct report *report)
 {
     json_break(json);
@@ -328,7 +295,7 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
     if (report->has_generated)
         write_generated(json, report);
     if (report->reorder && !json->is_stable)
-        write_reorder(json, report, style == SNAPSHOT_WITH_REORDER);
+        report_write_reorder(json, report->reorder, report->size, style == SNAPSHOT_WITH_REORDER);
     if (report->paths)
         write_paths(json, report);
     if (report->match_count && !json->is_stable)
