@@ -11,6 +11,7 @@ enum {
 struct lookup {
     struct inputs *inputs;
     struct name_context context;
+    const hit_list *candidates; // NULL for the whole catalog
     hit_list *hits;
     size_t first; // of this lookup's hits
     unsigned best_rank;
@@ -68,6 +69,14 @@ static void offer_all(struct lookup *lookup, const struct pattern *pattern)
 {
     const struct catalog *catalog = &lookup->inputs->catalog;
 
+    if (lookup->candidates) {
+        VECTOR_EACH (hit, lookup->candidates)
+            offer(lookup, *hit,
+                  pattern_match(pattern, &lookup->context,
+                                hit->alias ? hit->alias->name : hit->definition->record->name),
+                  false);
+        return;
+    }
     VECTOR_EACH (definition, &catalog->definitions)
         if ((*definition)->record->naming != NAMED_BY_NOTHING)
             offer(lookup, (struct hit){*definition, NULL},
@@ -80,7 +89,14 @@ static void offer_all(struct lookup *lookup, const struct pattern *pattern)
 
 void look_up_name(struct inputs *inputs, const struct pattern *pattern, hit_list *hits)
 {
-    struct lookup lookup = {.inputs = inputs, .hits = hits, .first = hits->count};
+    look_up_name_among(inputs, pattern, NULL, hits);
+}
+
+void look_up_name_among(struct inputs *inputs, const struct pattern *pattern,
+                        const hit_list *candidates, hit_list *hits)
+{
+    struct lookup lookup = {
+        .inputs = inputs, .candidates = candidates, .hits = hits, .first = hits->count};
     const char *meaning = standard_alias_meaning(span_of(pattern->canonical));
 
     lookup.context = (struct name_context){&inputs->store, expand_typedef, &lookup};

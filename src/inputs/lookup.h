@@ -16,6 +16,10 @@ bool definition_is_listed(const struct definition *definition);
 // Appends only the best matches: a type in the inputs before one in --types-from, and one at
 // namespace scope before a typedef inside a class.
 void look_up_name(struct inputs *inputs, const struct pattern *pattern, hit_list *hits);
+// The same among `candidates` alone, for a caller that has many patterns and has narrowed each
+// down.
+void look_up_name_among(struct inputs *inputs, const struct pattern *pattern,
+                        const hit_list *candidates, hit_list *hits);
 void look_up_glob(const struct inputs *inputs, const char *glob, hit_list *hits);
 
 // Why there is no hit, with the names that come nearest. The whole catalog has been read.
