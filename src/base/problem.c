@@ -21,3 +21,11 @@ void problems_free(problem_list *problems)
         error_free(problem->error);
     VECTOR_FREE(problems);
 }
+
+bool problems_have_error(const problem_list *problems)
+{
+    VECTOR_EACH (problem, problems)
+        if (!problem->is_note)
+            return true;
+    return false;
+}

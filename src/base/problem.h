@@ -17,3 +17,6 @@ void problems_add(problem_list *problems, struct error *error);
 void problems_add_note(problem_list *problems, struct error *error);
 void problems_add_unanswered(problem_list *problems, const char *request, struct error *error);
 void problems_free(problem_list *problems);
+
+// Whether any is more than a note.
+bool problems_have_error(const problem_list *problems);

@@ -77,6 +77,7 @@ static struct report_options report_options_for(const struct options *options)
         .types = is_document || options->is_long,
         .details = is_html || options->is_long,
         .deep_padding = is_document || options->is_long,
+        .locks = options->format == FORMAT_JSON,
         .vftables = !options->hides_vftables && options->format != FORMAT_ASSERTS &&
                     (is_document || !options->has_offset),
         .generated = options->shows_generated,
@@ -207,7 +208,12 @@ void command_show(struct run *run)
             keep_conflicts(&show.chosen);
         rank_types(&show);
         print_all(&show);
-        run_check(run, output_commit(&run->output));
+        if (options->format == FORMAT_JSON && run->output.replaces_file &&
+            problems_have_error(&run->problems))
+            print_note("%s is left as it was, since the snapshot would be partial",
+                       run->output.path);
+        else
+            run_check(run, output_commit(&run->output));
     }
     if (options->has_offset && show.shown && !show.path_count && !run->output.failure)
         run_check(run,

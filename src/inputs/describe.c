@@ -4,6 +4,8 @@
 #include "inputs/describe_advice.h"
 #include "inputs/describe_offset.h"
 #include "inputs/generated.h"
+#include "inputs/inner_layout.h"
+#include "inputs/nearest_locks.h"
 #include "inputs/snapshots.h"
 #include "inputs/unknowns.h"
 #include "inputs/vtable_choice.h"
@@ -82,6 +84,10 @@ static void describe_member(struct describer *describer, const struct row *row,
         out->name = "";
     if (!describer->wanted->types)
         return;
+    out->line = row->member->line;
+    if (row->name && inner->kind == TYPE_RECORD)
+        out->inner_layout = inner_layout_digest(&describer->inputs->shapes,
+                                                &describer->inputs->inner_layouts, inner);
     out->type = spell(describer, type, TYPE_AS_DECLARED);
     out->canonical_type = spell(describer, type, TYPE_WITHOUT_TYPEDEFS);
     if (strings_equal(out->type, out->canonical_type))
@@ -350,6 +356,7 @@ struct report *inputs_report_heading(struct inputs *inputs, const struct selecte
         .path = record->path,
         .line = record->line,
         .is_system = is_system_type(selected->name, record->path, record->toolchain->language),
+        .other_places = selected->other_places,
         .layout_number = selected->layout_number,
         .layout_count = selected->layout_count,
         .input = inputs_build(inputs, build)->binary->name,
@@ -418,6 +425,8 @@ struct report *inputs_report(struct inputs *inputs, const struct selected *selec
 
         report->each_arm = arena_copy(arena, &arms, sizeof arms);
     }
+    if (wanted->locks)
+        report->locks = find_nearest_locks(&inputs->layouts, &inputs->lock_contents, layout, arena);
     if (wanted->generated)
         describe_generated(inputs, layout, report, arena);
     unknown_log_add(inputs, selected, layout->unknowns);

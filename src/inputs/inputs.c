@@ -46,6 +46,8 @@ void inputs_free(struct inputs *inputs)
     VECTOR_FREE(&inputs->stored);
     VECTOR_FREE(&inputs->snapshot_paths);
     map_free(&inputs->part_numbers);
+    map_free(&inputs->inner_layouts);
+    map_free(&inputs->lock_contents);
     class_symbols_free(&inputs->vtable_symbols);
     class_symbols_free(&inputs->all_symbols);
     unknown_log_free(inputs->unknowns);

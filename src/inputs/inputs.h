@@ -30,7 +30,10 @@ struct selected {
     string_list aliases;
     const char **matches; // the members and bases by which it met --contains and its like
     size_t match_count;
-    size_t order; // in which it was met
+
+    const struct report_place *other_places; // other files that declare the same
+    const struct input_link *inputs;         // those that have it, if the query asks
+    size_t order;                            // in which it was met
     size_t layout_number, layout_count;
     bool is_named; // by -t, not by a glob
 };
@@ -42,6 +45,7 @@ struct report_options {
     bool types;
     bool details; // readable types, locks, requested gaps and the cache line
     bool deep_padding;
+    bool locks;    // the two that come nearest to sharing a cache line
     bool expanded; // members of class type hold their class's rows
     bool parts;    // ... or refer to them; see inputs_report_part
     bool savings;

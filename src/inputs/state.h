@@ -32,6 +32,7 @@ struct inputs {
     struct unknown_log *unknowns;
     VECTOR(const struct shape *) parts; // see inputs_report_part
     struct map part_numbers;
+    struct map inner_layouts, lock_contents; // see inner_layout.h and nearest_locks.h
 };
 
 // Reads the wanted types of every build into the catalog.

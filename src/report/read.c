@@ -58,6 +58,8 @@ static void read_row(struct json_reader *reader, json_object *object, void *elem
     row->is_synchronizer = json_is_true(reader, object, "synchronizer");
     row->is_addressable = !row->bit_size && !json_is_true(reader, object, "hidden");
     row->inner_padding_bits = json_number_or(reader, object, "inner_padding_bits", 0);
+    row->inner_layout = strtoull(json_string_or(reader, object, "inner_layout", "0"), NULL, 16);
+    row->line = (uint32_t)json_number_or(reader, object, "line", 0);
     row->vtable_offset = json_signed_or(reader, object, "vtable_offset", 0);
     row->has_value = value != NULL;
     row->value = value ? json_object_get_uint64(value) : 0;
@@ -175,6 +177,42 @@ static const struct arm_padding *read_each_arm(struct json_reader *reader, json_
     return object ? arena_copy(reader->arena, &arms, sizeof arms) : NULL;
 }
 
+static void read_place(struct json_reader *reader, json_object *object, void *element)
+{
+    const char *file = json_needed_string(reader, object, "file");
+
+    *(struct report_place *)element =
+        (struct report_place){file, json_string_or(reader, object, "path", file),
+                              (uint32_t)json_number_or(reader, object, "line", 0), NULL};
+}
+
+static const struct report_place *read_places(struct json_reader *reader, json_object *object)
+{
+    struct report_place *places;
+    size_t count;
+
+    JSON_READ_LIST(reader, object, "declared_in", places, count, read_place);
+    for (size_t i = 1; i < count; i++)
+        places[i - 1].next = &places[i];
+    return count ? places : NULL;
+}
+
+static const struct report_locks *read_locks(struct json_reader *reader, json_object *object)
+{
+    json_object *pair = json_field(reader, object, "nearest_locks", json_type_object);
+    struct report_locks *locks = ARENA_NEW(reader->arena, struct report_locks);
+
+    if (pair)
+        *locks =
+            (struct report_locks){{json_needed_string(reader, pair, "first"),
+                                   json_number_or(reader, pair, "first_offset", 0)},
+                                  {json_needed_string(reader, pair, "second"),
+                                   json_number_or(reader, pair, "second_offset", 0)},
+                                  json_number_or(reader, pair, "shared_line", 1),
+                                  json_number_or(reader, pair, "target_line", MAX_SHARED_LINE)};
+    return json_object_object_get_ex(object, "nearest_locks", NULL) ? locks : NULL;
+}
+
 static void read_type(struct json_reader *reader, json_object *object, void *element)
 {
     struct report *report = element;
@@ -191,7 +229,10 @@ static void read_type(struct json_reader *reader, json_object *object, void *ele
     report->size = json_number_or(reader, object, "size", UNKNOWN);
     report->align = json_number_or(reader, object, "align", UNKNOWN);
     report->align_basis = read_basis(reader, object, "align_basis", report->align != UNKNOWN);
-    report->path = report->file = json_string_or(reader, object, "file", NULL);
+    report->file = json_string_or(reader, object, "file", NULL);
+    report->path = report->file ? json_string_or(reader, object, "path", report->file) : NULL;
+    report->other_places = read_places(reader, object);
+    report->locks = read_locks(reader, object);
     report->line = (uint32_t)json_number_or(reader, object, "line", 0);
     report->is_system = json_is_true(reader, object, "system");
     report->unit = json_string_or(reader, conflict, "unit", NULL);
@@ -293,6 +334,7 @@ struct error *snapshot_read(struct bytes bytes, const char *input, struct arena 
     input = arena_strdup(arena, input);
     ARRAY_EACH (report, types, count) {
         report->input = input;
+        report->tells_namesakes_apart = json_is_true(&reader, document, "tells_namesakes_apart");
         VECTOR_PUSH(reports, report);
     }
     return NULL;

@@ -7,6 +7,7 @@
 
 #include "layout/arm_padding.h"
 #include "layout/vtables.h"
+#include "report/gate_facts.h"
 #include "report/reorder.h"
 
 struct report_row {
@@ -39,6 +40,8 @@ struct report_row {
     size_t part; // the number, from 1, of its class's rows among the program's parts; or 0
 
     uint64_t inner_padding_bits; // inside a member
+    uint64_t inner_layout;       // see inputs/inner_layout.h; or 0
+    uint32_t line;               // of a member's declaration, in its own class's file; or 0
 
     struct report_row *rows;
     size_t row_count;
@@ -98,6 +101,9 @@ struct report {
     const char *path; // the same, absolute where possible
     uint32_t line;    // or 0
     bool is_system;
+    bool tells_namesakes_apart; // it is from a baseline that lists the files of namesakes
+    const struct report_place *other_places; // or NULL
+    const struct report_locks *locks;        // NULL unless they were asked for and could be found
 
     // Where one name has several layouts.
     size_t layout_number, layout_count;

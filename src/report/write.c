@@ -10,9 +10,12 @@ static void write_member(struct json *json, const struct report_row *row)
     }
     json_unsigned(json, row->bit_size ? "type_size" : "size", row->size);
     json_flag(json, "class_type", row->class_name != NULL);
+    report_write_digest(json, "inner_layout", row->inner_layout);
     if (json->is_stable)
         return;
     json_optional_string(json, "canonical_type", row->canonical_type);
+    if (row->line)
+        json_unsigned(json, "line", row->line);
     json_flag(json, "hidden", !row->is_addressable && !row->bit_size);
     if (row->inner_padding_bits)
         json_unsigned(json, "inner_padding_bits", row->inner_padding_bits);
@@ -253,6 +256,10 @@ static void write_origin(struct json *json, const struct report *report)
     json_string(json, "file", report->file);
     json_unsigned(json, "line", report->line ? report->line : UNKNOWN);
     json_flag(json, "system", report->is_system);
+    if (!strings_equal(report->path, report->file)) {
+        json_break(json);
+        json_string(json, "path", report->path);
+    }
     if (report->layout_count < 2)
         return;
     json_break(json);
@@ -279,6 +286,7 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
     json_unsigned(json, "align", report->align);
     if (!json->is_stable)
         write_origin(json, report);
+    report_write_places(json, report->other_places);
     json_break(json);
     json_unsigned(json, "padding_bytes", report->padding.bytes);
     json_unsigned(json, "padding_bits", report->padding.bits);
@@ -286,6 +294,8 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
     json_unsigned(json, "deep_padding_bits", report->deep_padding.bits);
     if (report->each_arm)
         write_each_arm(json, report);
+    if (!json->is_stable)
+        report_write_locks(json, report->locks);
     json_break(json);
     snapshot_write_rows(json, "rows", report->rows, report->row_count);
     if (report->has_vftables)
