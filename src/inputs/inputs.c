@@ -52,6 +52,7 @@ void inputs_free(struct inputs *inputs)
     class_symbols_free(&inputs->all_symbols);
     unknown_log_free(inputs->unknowns);
 
+    advisor_free(&inputs->advisor);
     layouts_free(&inputs->layouts);
     shapes_free(&inputs->shapes);
     catalog_free(&inputs->catalog);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/class_symbols.h"
+#include "advice/advisor.h"
 #include "inputs/inputs.h"
 
 struct inputs {
@@ -16,6 +17,7 @@ struct inputs {
     struct catalog catalog;
     struct shapes shapes;
     struct layouts layouts;
+    struct advisor advisor;
 
     report_list stored; // the types of the snapshots
     string_list snapshot_paths;
