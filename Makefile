@@ -1,7 +1,9 @@
-# `make` builds into build/ and installs nothing. docs/contributing.md lists the targets.
+# `make` builds into build/ and installs nothing. docs/installing.md lists the variables, and
+# docs/contributing.md the targets that check the project.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+LIVE ?= 1
 PKG_CONFIG ?= pkg-config
 INSTALL ?= install
 
@@ -12,79 +14,131 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 
-# Debian keeps libdwarf's headers in a folder of their own and has no pkg-config file for it.
-ifndef DWARF_CFLAGS
-DWARF_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libdwarf 2>/dev/null || \
-	echo -I/usr/include/libdwarf -I/usr/include/libdwarf-0))
-endif
-ifndef DWARF_LIBS
-DWARF_LIBS := $(shell $(PKG_CONFIG) --libs libdwarf 2>/dev/null || echo -ldwarf)
+# $(call say,STEP) starts a recipe: it prints a short line, or with V=1 lets make print the command.
+ifeq ($(V),1)
+say =
+else ifneq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+say = @
+else
+say = @printf '  %-5s %s\n' $(1) $@;
 endif
 
+# Each asks pkg-config about a package, and gives the second argument if it has no file for it.
+# These run late, so that `make setup all` sees what `setup` has installed.
+package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null || echo $(2)))
+package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null || echo $(2))
+once = $(eval $(1) := $(2))$($(1))
+
+# Debian keeps libdwarf's headers in a folder of their own. libiberty never has a pkg-config file.
+DWARF_CFLAGS ?= $(call once,DWARF_CFLAGS,$(call package_cflags,libdwarf,-I/usr/include/libdwarf -I/usr/include/libdwarf-0))
+DWARF_LIBS ?= $(call package_libs,libdwarf,-ldwarf)
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(call package_cflags,libelf libisal libzstd libxxhash json-c))
+PACKAGE_LIBS = $(call package_libs,libelf libisal libzstd json-c,-lelf -lisal -lzstd -ljson-c) -liberty
+NEEDED_HEADERS := libdwarf.h gelf.h isa-l/igzip_lib.h zstd.h xxhash.h json-c/json.h libiberty/demangle.h
+
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(DWARF_CFLAGS) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(PACKAGE_CFLAGS) $(CPPFLAGS)
 # The program and the library share their objects. Only the library's own API is exported, so the
 # compiler may inline the rest.
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition
-ALL_LIBS = $(DWARF_LIBS) -lelf -ldeflate -lisal -lzstd -liberty -ljson-c -ldl $(LDLIBS)
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
+ALL_LIBS = $(DWARF_LIBS) $(PACKAGE_LIBS) -ldl $(LDLIBS)
+LINK = $(call say,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 
 VERSION := $(shell sed -n 's/.*define LAYOUTDUMP_VERSION "\(.*\)"/\1/p' include/layoutdump.h)
 SONAME := liblayoutdump.so.0
-
-objects = $(patsubst %.c,$(BUILD)/%.o,$(sort $(shell find $(1:%=src/%) -name '*.c')))
-CLI_OBJECTS := $(call objects,cli)
-API_OBJECTS := $(call objects,library)
-RUNTIME_OBJECTS := $(call objects,live/runtime)
-CORE_OBJECTS := $(filter-out $(CLI_OBJECTS) $(API_OBJECTS) $(RUNTIME_OBJECTS),$(call objects,*))
 PROGRAM := $(BUILD)/layoutdump
 LIBRARY := $(BUILD)/$(SONAME)
 RUNTIME := $(BUILD)/liblayoutdump-runtime.so
+GENERATED := $(BUILD)/layoutdump.1 $(BUILD)/completion.bash $(BUILD)/completion.zsh
 
-.PHONY: all setup demo install uninstall dist deb clean have-packages
+# census, trace and replay, which need Linux.
+LIVE_SOURCES := src/live/% $(patsubst %,src/cli/%.c,census trace replay) \
+	$(patsubst %,src/render/%.c,census census_html calls objects values report_page)
+SOURCES := $(filter-out $(if $(filter 0,$(LIVE)),$(LIVE_SOURCES)),$(sort $(shell find src -name '*.c')))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(foreach folder,$(1),$(filter src/$(folder)/%,$(SOURCES))))
+RUNTIME_OBJECTS := $(call objects,live/runtime)
+GENERATOR_OBJECTS := $(call objects,cli/generate)
+API_OBJECTS := $(call objects,library)
+MAIN_OBJECT := $(BUILD)/src/cli/main.o
+# All of the program but its main function.
+CORE_OBJECTS := $(filter-out $(RUNTIME_OBJECTS) $(GENERATOR_OBJECTS) $(API_OBJECTS) $(MAIN_OBJECT), \
+	$(SOURCES:%.c=$(BUILD)/%.o))
+
+.PHONY: all setup demo install uninstall dist deb clean always
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM) $(LIBRARY) $(RUNTIME)
+all: $(PROGRAM) $(LIBRARY) $(GENERATED) $(if $(RUNTIME_OBJECTS),$(RUNTIME))
 
-$(PROGRAM): $(CLI_OBJECTS) $(CORE_OBJECTS)
+$(PROGRAM): $(MAIN_OBJECT) $(CORE_OBJECTS) $(BUILD)/link.flags
 	$(LINK) $(ALL_LIBS)
 
-$(LIBRARY): $(API_OBJECTS) $(filter-out $(call objects,live render),$(CORE_OBJECTS)) \
-		src/library/exports.map
+$(LIBRARY): $(API_OBJECTS) $(filter-out $(call objects,gate live render cli),$(CORE_OBJECTS)) \
+		src/library/exports.map $(BUILD)/link.flags
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,src/library/exports.map $(ALL_LIBS)
-	ln -sf $(SONAME) $(BUILD)/liblayoutdump.so
+	@ln -sf $(SONAME) $(BUILD)/liblayoutdump.so
 
 # It runs inside other programs, so it must bring no sanitizer or instrumentation along.
-$(RUNTIME) $(RUNTIME_OBJECTS): ALL_CFLAGS := $(filter-out -fsanitize% -finstrument% --coverage -pg,$(ALL_CFLAGS)) \
-	-fvisibility=hidden -fno-omit-frame-pointer
-$(RUNTIME): $(RUNTIME_OBJECTS)
-	$(CC) $(ALL_CFLAGS) $(filter-out -fsanitize% --coverage,$(LDFLAGS)) -shared -Wl,-z,now -o $@ $^ -ldl
+$(RUNTIME) $(RUNTIME_OBJECTS): private ALL_CFLAGS := \
+	$(filter-out -fsanitize% -finstrument% --coverage -pg,$(ALL_CFLAGS)) -fvisibility=hidden -fno-omit-frame-pointer
+$(RUNTIME): $(RUNTIME_OBJECTS) $(BUILD)/link.flags
+	$(call say,LINK) $(CC) $(ALL_CFLAGS) $(filter-out -fsanitize% --coverage,$(LDFLAGS)) -shared -Wl,-z,now \
+		-o $@ $(RUNTIME_OBJECTS) -ldl
 
-$(BUILD)/%.o: %.c | have-packages
+$(BUILD)/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
-
-$(BUILD)/src/render/html.o: $(BUILD)/viewer.inc
-$(BUILD)/src/render/report_page.o: $(BUILD)/report.inc
-
-$(BUILD)/%.inc: src/render/%.html
-	@mkdir -p $(@D)
-	od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(OWN_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)
 
-# With `make -j setup demo`, nothing may start until the packages are there.
-have-packages: $(filter setup,$(MAKECMDGOALS))
-	@CC='$(CC)' FLAGS='$(ALL_CPPFLAGS)' .ci/packages require build
+# The program finds the runtime by a path from its own folder, so an installed tree can be moved.
+RUNTIME_FOLDER = $(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)/layoutdump')
+CONFIGURATION = -DWITH_LIVE=$(LIVE) -DRUNTIME_FOLDER='"$(RUNTIME_FOLDER)"'
+CONFIGURED_OBJECTS := $(patsubst %,$(BUILD)/src/%.o,cli/command cli/hints live/trace/launch)
+$(CONFIGURED_OBJECTS): private OWN_CPPFLAGS = $(CONFIGURATION)
+$(CONFIGURED_OBJECTS): $(BUILD)/configuration.flags
+$(call objects,frontend/dwarf): private OWN_CPPFLAGS = $(DWARF_CFLAGS)
+
+# A .flags file is rewritten only when its text changes, and what depends on it is then built again.
+# With `make -j setup all`, these also hold everything back until the packages are there.
+quoted = '$(subst ','\'',$(1))'
+remember = @mkdir -p $(@D); printf '%s\n' $(call quoted,$(1)) | cmp -s - $@ || \
+	{ $(2) printf '%s\n' $(call quoted,$(1)) >$@; }
+require_headers = for header in $(NEEDED_HEADERS); do \
+	$(CC) $(ALL_CPPFLAGS) $(DWARF_CFLAGS) -include $$header -E -x c /dev/null >/dev/null 2>&1 || { \
+	echo "$(CC) cannot find <$$header>. Run 'make setup', or see docs/installing.md." >&2; exit 1; }; done;
+
+always: $(filter setup,$(MAKECMDGOALS))
+$(BUILD)/compile.flags: always
+	$(call remember,$(CC) $(ALL_CPPFLAGS) $(DWARF_CFLAGS) $(ALL_CFLAGS),$(require_headers))
+$(BUILD)/link.flags: always
+	$(call remember,$(LDFLAGS) $(ALL_LIBS) $(SOURCES))
+$(BUILD)/configuration.flags: always
+	$(call remember,$(CONFIGURATION))
+
+# A page is built into the program as a list of its bytes.
+PAGES := $(patsubst src/render/%.html,$(BUILD)/%.inc,$(wildcard src/render/*.html))
+$(call objects,render): | $(PAGES)
+$(BUILD)/%.inc: src/render/%.html
+	@mkdir -p $(@D)
+	$(call say,GEN) od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+
+# The man page and the completions come from the option tables, by a tool that must run here.
+$(BUILD)/generate: $(GENERATOR_OBJECTS) $(CORE_OBJECTS) $(BUILD)/link.flags
+	$(LINK) $(ALL_LIBS)
+$(BUILD)/layoutdump.1: docs/layoutdump.1.in $(BUILD)/generate
+	$(call say,GEN) $(EMULATOR) $(BUILD)/generate man <$< >$@
+$(BUILD)/completion.%: src/cli/generate/completion.% $(BUILD)/generate
+	$(call say,GEN) $(EMULATOR) $(BUILD)/generate $* <$< >$@
 
 # The test tools are large, so beside other goals `setup` installs only what those need.
 OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
 group_for = $(if $(filter $(2),$(OTHER_GOALS)),$(1))
 setup:
-	@CC='$(CC)' FLAGS='$(ALL_CPPFLAGS)' .ci/packages install build $(if $(OTHER_GOALS),,test lint) \
+	@CC='$(CC)' FLAGS='$(call package_cflags,libdwarf,-I/usr/include/libdwarf -I/usr/include/libdwarf-0) $(CPPFLAGS)' \
+		.ci/packages install build $(if $(OTHER_GOALS),,test lint) \
 		$(call group_for,test,test% fuzz) $(call group_for,lint,lint format) $(call group_for,deb,deb)
 
-demo: $(PROGRAM)
+demo: all
 	$(CXX) -g -c fixtures/demo.cpp -o $(BUILD)/demo.o
 	$(PROGRAM) -t Packet -t Socket $(BUILD)/demo.o
 
@@ -95,12 +149,12 @@ clean:
 INSTALLED = \
 	755:$(PROGRAM):BINDIR:layoutdump \
 	644:$(LIBRARY):LIBDIR:$(SONAME) \
-	644:$(RUNTIME):BINDIR:../lib/layoutdump/$(notdir $(RUNTIME)) \
+	$(if $(RUNTIME_OBJECTS),644:$(RUNTIME):LIBDIR:layoutdump/$(notdir $(RUNTIME))) \
 	644:include/layoutdump.h:INCLUDEDIR:layoutdump.h \
 	644:include/layoutdump_counters.h:INCLUDEDIR:layoutdump_counters.h \
-	644:docs/layoutdump.1:MANDIR:man1/layoutdump.1 \
-	644:src/cli/completion.bash:DATADIR:bash-completion/completions/layoutdump \
-	644:src/cli/completion.zsh:DATADIR:zsh/site-functions/_layoutdump \
+	644:$(BUILD)/layoutdump.1:MANDIR:man1/layoutdump.1 \
+	644:$(BUILD)/completion.bash:DATADIR:bash-completion/completions/layoutdump \
+	644:$(BUILD)/completion.zsh:DATADIR:zsh/site-functions/_layoutdump \
 	$(foreach page,README.md LICENSE $(wildcard docs/*.md docs/*.png),644:$(page):DATADIR:doc/layoutdump/$(page))
 field = $(word $(1),$(subst :, ,$(2)))
 destination = '$(DESTDIR)$($(call field,3,$(1)))/$(call field,4,$(1))'
@@ -120,7 +174,7 @@ uninstall:
 	rm -f $(foreach file,$(INSTALLED),$(call destination,$(file))) \
 		'$(DESTDIR)$(LIBDIR)/liblayoutdump.so' '$(DESTDIR)$(LIBDIR)/pkgconfig/layoutdump.pc'
 	rmdir '$(DESTDIR)$(DATADIR)'/doc/layoutdump/docs '$(DESTDIR)$(DATADIR)'/doc/layoutdump \
-		'$(DESTDIR)$(BINDIR)'/../lib/layoutdump 2>/dev/null || true
+		'$(DESTDIR)$(LIBDIR)'/layoutdump 2>/dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)
@@ -131,9 +185,8 @@ dist:
 		.clang-tidy .flake8 .gitignore .layoutdump.ini .shellcheckrc
 
 deb: all
-	@.ci/packages require deb
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR='$(abspath $(BUILD))/deb/debian/layoutdump' PREFIX=/usr
 	.packaging/finish-deb $(VERSION) $(BUILD)/deb $(BUILD)
 
-include tests/checks.mk
+-include tests/checks.mk

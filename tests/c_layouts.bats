@@ -2,6 +2,7 @@
 # C layouts. The compiler witnesses each expected number with a _Static_assert.
 
 load helpers
+needs clang
 
 WITNESS='#define AT(type, member, offset) _Static_assert(__builtin_offsetof(type, member) == offset, "");
 #define SIZE(type, size) _Static_assert(sizeof(type) == size, "");
@@ -71,7 +72,7 @@ EOF
 }
 
 @test "a member of nameless type is one member, and both compilers name its type alike" {
-    for compiler in gcc clang-19; do
+    for compiler in gcc clang; do
         witnessed_c <<<'struct event { char kind; struct { short x, y; } pos; } e; AT(struct event, pos, 2)'
         expect_rows event 'kind@0 pad1 pos@2' t.o
         expect_names 'event | event::<unnamed-type-pos>' t.o
@@ -84,6 +85,7 @@ EOF
 }
 
 @test "big-endian bit-fields read the same from every DWARF version" {
+    needs s390x-linux-gnu-gcc
     for version in 2 4 5; do
         compiler=s390x-linux-gnu-gcc witnessed_c "-gdwarf-$version" <<'EOF'
 struct hdr { unsigned ver : 3, len : 10, : 0, flag : 1; unsigned char ttl; } h;
@@ -159,7 +161,7 @@ EOF
 }
 
 @test "member types are spelled as C spells them" {
-    for compiler in gcc clang-19; do
+    for compiler in gcc clang; do
         compile_c <<'EOF'
 struct s { unsigned long a; const char *const b; int (*c)(int, ...); short d[2][3]; int (*e)[4];
            _Atomic int f; _Complex double g; void (*h[2])(void); } s;
@@ -170,6 +172,7 @@ EOF
 }
 
 @test "4,200 generated records equal the compilers' own answers on 8 targets" {
+    needs {s390x,aarch64,riscv64}-linux-gnu-gcc arm-linux-gnueabihf-gcc
     "$ROOT/tests/differential/c_records.py" . >score || fail "$(cat score)"
     sed 's/^/# /' score >&3
 }

@@ -35,6 +35,7 @@ stop() {
 teardown() { stop; }
 
 dump_core() {
+    needs gdb
     gdb -q -nx -batch -iex 'set auto-solib-add off' --readnever -p "$pid" -ex 'gcore core' >gdb.log 2>&1 ||
         fail "$(cat gdb.log)"
 }

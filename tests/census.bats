@@ -3,6 +3,7 @@
 
 load helpers
 load census
+needs clang
 
 LEAF='struct Leaf : Counted<Leaf> { COUNTED(Leaf) virtual ~Leaf() {} char c = 1; long n = 2; short s = 3; };'
 
@@ -31,8 +32,9 @@ END
 }
 
 @test "an object with several or virtual bases counts once, under its dynamic type" {
-    for compiler in g++ 'clang++-19 -O2' 'g++ -no-pie -fno-rtti' 'g++ -static' 'g++ -gsplit-dwarf' \
-        'clang++-19 -fuse-ld=lld -fdebug-types-section'; do
+    needs ld.lld
+    for compiler in g++ 'clang++ -O2' 'g++ -no-pie -fno-rtti' 'g++ -static' 'g++ -gsplit-dwarf' \
+        'clang++ -fuse-ld=lld -fdebug-types-section'; do
         build_app <<'END'
 struct A : Counted<A> { COUNTED(A) virtual ~A() {} int a; };
 struct B : Counted<B> { COUNTED(B) virtual ~B() {} int b; };
@@ -88,7 +90,8 @@ END
 }
 
 @test "the containers of libstdc++ and libc++ place what they hold" {
-    for compiler in g++ 'clang++-19 -stdlib=libc++ -fstandalone-debug'; do
+    needs "$LLVM/include/c++/v1"
+    for compiler in g++ 'clang++ -stdlib=libc++ -fstandalone-debug'; do
         build_app <<END
 $LEAF
 struct Point : Counted<Point> { COUNTED(Point) int x, y; };
@@ -145,6 +148,7 @@ END
 }
 
 @test "classes of a shared library are counted, also a stripped one's and one loaded later" {
+    needs gdb
     echo 'struct Part { virtual ~Part(); int i; }; Part *make();' >part.h
     g++ -g -shared -fPIC -o libpart.so -x c++ - <<'END'
 #include "part.h"
@@ -179,7 +183,7 @@ END
 }
 
 @test "random allocations and frees match the program's own tally" {
-    for compiler in g++ 'clang++-19 -O2'; do
+    for compiler in g++ 'clang++ -O2'; do
         $compiler -g -std=c++17 -pthread "$FIXTURES/census/random.cpp" -o app
         for seed in 1 2 3 4; do
             start ./app "$seed"

@@ -3,12 +3,13 @@
 
 load helpers
 load census
+needs clang
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     cp "$FIXTURES/census/shop.cpp" .
     g++ -g shop.cpp -o shop
-    clang++-19 -g -stdlib=libc++ -fstandalone-debug shop.cpp -o shop-clang
+    clang++ -g -stdlib=libc++ -fstandalone-debug shop.cpp -o shop-clang
 }
 
 start_shop() { start "$BATS_FILE_TMPDIR/${1:-shop}"; }
@@ -57,6 +58,7 @@ broken_by() {
 }
 
 @test "a mistake in an assertion is named before any memory is read" {
+    needs strace
     start_shop
     while IFS='|' read -r expression message; do
         run -2 --separate-stderr env ASAN_OPTIONS=detect_leaks=0 strace -f -o calls \
@@ -93,6 +95,7 @@ GROWING='struct Leak { virtual void f() {} }; struct Steady { virtual void f() {
 int main() { write(1, "ready\n", 6); for (int i = 0; i < LIFE; i++) { new Leak; usleep(2000); } }'
 
 @test "--every samples the counts, and charts the classes that keep growing first" {
+    needs chromium
     build_app -DLIFE=100000 <<<"$GROWING"
     start
     expect_json '[(.seconds | length), (.series[] | .name, .keeps_growing, (.values | length))]' \
@@ -118,6 +121,7 @@ int main() { write(1, "ready\n", 6); for (int i = 0; i < LIFE; i++) { new Leak; 
 }
 
 @test "the process is never written to, and resumes even if layoutdump is killed while it is paused" {
+    needs strace
     build_app <<'END'
 int main() {
     for (int i = 0; i < 3; i++) std::thread([] { for (;;) pause(); }).detach();
@@ -170,6 +174,7 @@ END
 }
 
 @test "a truncated core, another build's, or a file that is no core is refused" {
+    needs gdb
     build_app <<<'struct One { virtual void f() {} } one; int main() { ready(); }'
     start
     dump_core
@@ -185,6 +190,7 @@ END
 }
 
 @test "300 damaged cores each get an answer or a reason" {
+    needs gdb
     start_shop
     dump_core
     "$ROOT/tests/fuzz/mutate.py" "$LAYOUTDUMP" mutants --count 300 --file core \

@@ -134,6 +134,7 @@ EOF
 }
 
 @test "a baseline is the same from gcc and clang, wherever the lines are" {
+    needs clang
     cat >a.cpp <<'EOF'
 template <class T> struct Box { char flag; T value; };
 struct Api { virtual void run() = 0; virtual ~Api() {} };
@@ -142,7 +143,7 @@ struct Impl : Api, virtual V { void run() override {} Box<unsigned long> box; un
 EOF
     (echo && echo && cat a.cpp) >b.cpp
     g++ -g -c "$PWD/a.cpp"
-    clang++-19 -g -fstandalone-debug -c b.cpp
+    clang++ -g -fstandalone-debug -c b.cpp
     layoutdump check --baseline gcc.json --update-baseline a.o
     layoutdump check --baseline clang.json --update-baseline b.o
     diff -u gcc.json clang.json
@@ -166,6 +167,7 @@ EOF
 }
 
 @test "a full disk, a kill or a bad input leaves the old baseline whole" {
+    needs strace
     types
     layoutdump check --baseline base.json --update-baseline -t solid t.o
     cp base.json old.json
@@ -205,6 +207,7 @@ print(*(case.get("name") + "".join(":" + part.tag for part in case) for case in 
 recipe() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$ROOT/docs/ci.md" | grep -v '^```'; }
 
 @test "the Make and CMake recipes pass and fail as they should" {
+    needs cmake
     cp "$FIXTURES"/project/* .
     recipe make >>Makefile
     recipe cmake >>CMakeLists.txt

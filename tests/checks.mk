@@ -1,59 +1,69 @@
 # The targets that check the project. The Makefile includes this file.
 
+include tests/tools.env
+CLANG ?= clang-$(LLVM_VERSION)
+CLANG_FORMAT ?= clang-format-$(LINTER_VERSION)
+CLANG_TIDY ?= clang-tidy-$(LINTER_VERSION)
+
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-PRODUCT_SOURCES := $(sort $(shell find src -name '*.c'))
 TOOL_SOURCES := $(wildcard tests/*.c tests/*/*.c)
-FORMATTED := $(PRODUCT_SOURCES) $(TOOL_SOURCES) $(shell find src include tests -name '*.h')
-SCRIPTS := $(wildcard .ci/* .packaging/* src/*/*.bash \
-	$(foreach ending,sh bash bats,tests/*.$(ending) tests/*/*.$(ending)))
+FORMATTED = $(SOURCES) $(TOOL_SOURCES) $(shell find src include tests -name '*.h')
+SCRIPTS := $(wildcard .ci/* .packaging/* $(foreach ending,sh bash bats,tests/*.$(ending) tests/*/*.$(ending)))
 FUZZERS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS ?= 300
 LIBDWARF_2 := $(abspath $(BUILD))/libdwarf-2
+RUN_TESTS = LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' MAKEFLAGS= tests/run.py
+HAS_CMOCKA = $(shell $(PKG_CONFIG) --exists cmocka 2>/dev/null && echo yes)
 
 .PHONY: test test-sanitized test-threads test-libdwarf-2 test-install test-corpus bench fuzz fuzzers \
-	check-layout lint format
+	check-layout lint lint-format lint-compilers lint-scripts format
 
+$(BUILD)/unit-tests: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c)) $(CORE_OBJECTS)
+	$(LINK) $(ALL_LIBS) $(call package_libs,cmocka)
+
+# Without cmocka the unit tests are skipped, like any other test that lacks a tool.
 test: all
-	@.ci/packages require test
-	LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' tests/run.sh $(TESTS)
+	@$(if $(HAS_CMOCKA),$(MAKE) --no-print-directory $(BUILD)/unit-tests)
+	$(RUN_TESTS) $(TESTS)
 
-test-sanitized: | have-packages
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' test
+test-sanitized: | always
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZERS)' test
 
-test-threads: | have-packages
-	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test TESTS='tests/large.bats tests/census.bats'
+test-threads: | always
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' test \
+		TESTS='tests/large.bats tests/census.bats tests/unit.bats'
 
 $(LIBDWARF_2)/include/libdwarf.h:
 	micromamba create --quiet --yes --prefix $(LIBDWARF_2) --channel conda-forge 'libdwarf-dev>=2'
 
-test-libdwarf-2: $(LIBDWARF_2)/include/libdwarf.h | have-packages
-	EXPECTED_LIBDWARF=2. $(MAKE) BUILD=$(BUILD)/with-libdwarf-2 CFLAGS='-O2 -g -Werror' \
+test-libdwarf-2: $(LIBDWARF_2)/include/libdwarf.h | always
+	EXPECTED_LIBDWARF=2. $(MAKE) BUILD=$(BUILD)/with-libdwarf-2 CFLAGS='-O1 -Werror' \
 		DWARF_CFLAGS='-isystem $(LIBDWARF_2)/include' \
 		DWARF_LIBS='-L$(LIBDWARF_2)/lib -Wl,-rpath,$(LIBDWARF_2)/lib -ldwarf' test
 
 # These tests run make themselves, on copies of the sources.
 test-install: all
-	@.ci/packages require test deb
-	LAYOUTDUMP=$(abspath $(PROGRAM)) MAKEFLAGS= tests/run.sh tests/install
+	$(RUN_TESTS) tests/install
 
 # This and `bench` need about 1.2 GB of downloads.
-test-corpus: $(PROGRAM)
-	LAYOUTDUMP=$(abspath $(PROGRAM)) tests/run.sh tests/corpus
+test-corpus: all
+	$(RUN_TESTS) tests/corpus
 
 $(BUILD)/floor: $(BUILD)/tests/bench/floor.o $(CORE_OBJECTS)
 	$(LINK) $(ALL_LIBS)
+$(BUILD)/tests/bench/floor.o: private OWN_CPPFLAGS = $(DWARF_CFLAGS)
 
 bench: all $(BUILD)/floor
 	@.ci/packages install bench
 	PYTHONDONTWRITEBYTECODE=1 tests/bench/bench.py $(BUILD) $(PARTS)
 
-$(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/harness.o \
-		$(CORE_OBJECTS) $(filter-out %/main.o,$(CLI_OBJECTS))
+$(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/harness.o $(CORE_OBJECTS)
 	$(LINK) -fsanitize=fuzzer $(ALL_LIBS)
 
-fuzzers: | have-packages
-	@.ci/packages require test
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-19 CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link' \
+# Replaying the seeds takes less time than optimizing the targets would.
+fuzzers: | always
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(CLANG) \
+		CFLAGS='-O$(if $(filter 0,$(FUZZ_SECONDS)),0,1) -g1 $(SANITIZERS) -fsanitize=fuzzer-no-link' \
 		$(FUZZERS:%=$(BUILD)/fuzz/fuzz-%)
 
 fuzz: fuzzers
@@ -63,15 +73,27 @@ fuzz: fuzzers
 check-layout: $(PROGRAM)
 	$(PROGRAM) check $(PROGRAM)
 
-lint: $(BUILD)/viewer.inc $(BUILD)/report.inc | have-packages
-	@.ci/packages require lint
-	clang-format-14 --dry-run --Werror $(FORMATTED)
-	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'
-	$(MAKE) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS='-O2 -Werror'
-	printf '%s\n' $(PRODUCT_SOURCES) $(TOOL_SOURCES) | xargs -P "$$(nproc)" -n 8 sh -c \
-		'clang-tidy-14 --quiet "$$@" -- -std=c11 $(ALL_CPPFLAGS)' clang-tidy
-	shellcheck -x $(SCRIPTS)
+LINT_FLAGS = -std=c11 $(WARNINGS) $(ALL_CPPFLAGS) $(DWARF_CFLAGS) $(CONFIGURATION)
+TIDIED := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(TOOL_SOURCES))
+
+lint: lint-format lint-compilers lint-scripts $(TIDIED)
+
+lint-format: | always
+	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
+
+# Some of gcc's warnings come from its optimizer, and none of clang's do.
+lint-compilers: $(PAGES) | always
+	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' $(BUILD)/gcc/layoutdump $(BUILD)/gcc/generate \
+		$(BUILD)/gcc/$(SONAME) $(BUILD)/gcc/$(notdir $(RUNTIME))
+	@$(CLANG) -fsyntax-only -Werror $(LINT_FLAGS) $(SOURCES)
+
+lint-scripts: $(BUILD)/completion.bash | always
+	shellcheck -x $(SCRIPTS) $<
 	flake8 tests
 
-format: | have-packages
-	clang-format-14 -i $(FORMATTED)
+$(BUILD)/tidy/%.ok: %.c $(shell find src include tests -name '*.h') .clang-tidy | $(PAGES) always
+	@mkdir -p $(@D)
+	$(call say,TIDY) $(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -w && touch $@
+
+format: | always
+	@$(CLANG_FORMAT) -i $(FORMATTED)

@@ -2,6 +2,7 @@
 # C++ object layouts. Offsets of bases come from running the program that the object is part of.
 
 load helpers
+needs clang
 
 # witness 'EXPRESSION, ...': prints numbers from a run of t.cpp.
 witness() {
@@ -12,7 +13,8 @@ witness() {
 #define BASE(object, ...) ((char *)static_cast<__VA_ARGS__ *>(&(object)) - (char *)&(object))
 int main() { for (long n : (long[]){$1}) std::printf("%ld ", n); }
 EOF
-    ${compiler:-g++} -w -Wno-narrowing -std=c++20 witness.cpp -o witness "${@:2}" && ./witness
+    ${compiler:-g++} -w -Wno-narrowing -std=c++20 -c witness.cpp "${@:2}" &&
+        ${compiler:-g++} -w witness.o -o witness "${@:2}" && ./witness
 }
 
 @test "a base's bytes count, and an empty base has none" {
@@ -46,7 +48,7 @@ EOF
 }
 
 @test "static members take no room in any DWARF version" {
-    for compiler in 'g++ -gdwarf-4' 'g++ -gdwarf-5' 'clang++-19 -gdwarf-4' 'clang++-19 -gdwarf-5'; do
+    for compiler in 'g++ -gdwarf-4' 'g++ -gdwarf-5' 'clang++ -gdwarf-4' 'clang++ -gdwarf-5'; do
         compile_cxx <<'EOF'
 struct Stats { char on; static long total; static const int cap = 9; static Stats self; int n; } stats;
 static_assert(sizeof stats == 8);
@@ -56,7 +58,7 @@ EOF
 }
 
 @test "members whose size DWARF omits have their real size" {
-    for compiler in g++ clang++-19; do
+    for compiler in g++ clang++; do
         compile_cxx <<'EOF'
 int n;
 struct Odd { int Odd::*field; void (Odd::*method)(); decltype(nullptr) null; int &ref = n; char end; } odd;
@@ -67,7 +69,7 @@ EOF
 }
 
 @test "a diamond has its virtual base once, with or without the vtable" {
-    for compiler in g++ 'clang++-19 -fstandalone-debug'; do
+    for compiler in g++ 'clang++ -fstandalone-debug'; do
         compile_cxx <<'EOF'
 struct Node { long id; };
 struct Reader : virtual Node { long in; };
@@ -120,7 +122,7 @@ EOF
 }
 
 @test "a type that is only declared is found in other units, inputs and --types-from" {
-    for compiler in g++ clang++-19; do
+    for compiler in g++ clang++; do
         declared_only
         same "$(witness 'AT(uart, baud), AT(board, serial)' device.o)" '32 40 '
         ld -r t.o device.o -o both.o
@@ -155,8 +157,9 @@ EOF
 }
 
 @test "the standard library's classes match the compiler, in libstdc++ and libc++" {
-    for compiler in 'g++ -femit-class-debug-always' 'clang++-19 -fstandalone-debug' \
-        'clang++-19 -fstandalone-debug -stdlib=libc++'; do
+    needs "$LLVM/include/c++/v1"
+    for compiler in 'g++ -femit-class-debug-always' 'clang++ -fstandalone-debug' \
+        'clang++ -fstandalone-debug -stdlib=libc++'; do
         compile_cxx <<'EOF'
 #include <fstream>
 #include <optional>
@@ -170,33 +173,41 @@ std::optional<double> optional;
 std::variant<char, long> variant;
 #define INDEX(n) (char *)&std::get<n>(tuple) - (char *)&tuple
 EOF
+        local truth
+        # One run gives them all, since these headers are slow to compile.
+        read -ra truth <<<"$(witness 'sizeof file, BASE(file, std::ostream), BASE(file, std::ios),
+            sizeof stream, BASE(stream, std::ostream), BASE(stream, std::ios),
+            sizeof tuple, INDEX(0), INDEX(2), INDEX(1),
+            sizeof optional, alignof(decltype(optional)), sizeof optional - sizeof(double) - 1,
+            sizeof variant, alignof(decltype(variant))')"
         local bases='.types[0] | [.size, (.. | objects | select(.kind == "base" or .kind == "virtual_base")
             | select(.name | test("::basic_(ostream|ios)<")) | .offset)] | join(" ") + " "'
-        expect_json "$bases" "$(witness 'sizeof file, BASE(file, std::ostream), BASE(file, std::ios)')" -t std::fstream t.o
-        expect_json "$bases" "$(witness 'sizeof stream, BASE(stream, std::ostream), BASE(stream, std::ios)')" -t std::stringstream t.o
+        expect_json "$bases" "${truth[*]:0:3} " -t std::fstream t.o
+        expect_json "$bases" "${truth[*]:3:3} " -t std::stringstream t.o
         # libc++ keeps a tuple's elements in a member, so that member's type is asked for too.
         local elements=()
         [[ $compiler != *libc++ ]] || elements=(-t '__tuple_impl<*, char, double, int>')
         expect_json '[.types[0].size] + ([.. | objects | select((.canonical_type // .type) == ("char", "double", "int"))]
-            | sort_by(.size) | map(.offset)) | join(" ") + " "' "$(witness 'sizeof tuple, INDEX(0), INDEX(2), INDEX(1)')" \
+            | sort_by(.size) | map(.offset)) | join(" ") + " "' "${truth[*]:6:4} " \
             -t 'std::tuple<char, double, int>' "${elements[@]}" t.o
         expect_json '[.types[] | .size, .align, .deep_padding_bytes] | join(" ") + " "' \
-            "$(witness 'sizeof optional, alignof(decltype(optional)), sizeof optional - sizeof(double) - 1')" -t 'std::optional<double>' t.o
+            "${truth[*]:10:3} " -t 'std::optional<double>' t.o
         expect_json '[.types[] | .size, .align] | join(" ") + " "' \
-            "$(witness 'sizeof variant, alignof(decltype(variant))')" -t 'std::variant<char,long>' t.o
+            "${truth[*]:13:2} " -t 'std::variant<char,long>' t.o
         said_nothing
         expect_same_by_walk t.o
     done
 }
 
 @test "Microsoft's C++ ABI is not mistaken for Itanium's" {
-    compiler='clang++-19 --target=x86_64-pc-windows-msvc -gdwarf' compile_cxx \
+    compiler='clang++ --target=x86_64-pc-windows-msvc -gdwarf' compile_cxx \
         <<<'struct V { int v; }; struct D : virtual V { char c; } d;'
     expect_json '.types[0] | [rows, .padding_bytes]' '["c@8 V@null",null]' -t D t.o
     said "Microsoft's C++ ABI"
 }
 
 @test "1,000 generated hierarchies equal the compilers' own dumps in every kind of file" {
+    needs ld.lld
     "$ROOT/tests/differential/cxx_hierarchies.py" . >score || fail "$(cat score)"
     sed 's/^/# /' score >&3
 }

@@ -4,6 +4,7 @@
 load helpers
 
 @test "2,000 mutated files each get an answer or a reason" {
+    needs clang
     "$ROOT/tests/fuzz/mutate.py" "$LAYOUTDUMP" mutants --count 2000 >score || fail "$(cat score)"
     sed 's/^/# /' score >&3
 }
@@ -41,9 +42,12 @@ load helpers
 }
 
 @test "running out of memory is a message and exit code 2" {
-    ! grep -q __asan_init "$LAYOUTDUMP" || skip 'a sanitizer cannot start under such a limit'
+    # AddressSanitizer cannot start under such a limit, but has one of its own.
+    local limit='ulimit -v 100000'
+    ! grep -q __asan_init "$LAYOUTDUMP" ||
+        limit='export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=100:detect_leaks=0'
     # shellcheck disable=SC2016 # the inner shell expands it
-    run -2 bash -c 'ulimit -v 100000; head -c 200M /dev/zero | "$LAYOUTDUMP" -'
+    run -2 bash -c "$limit"'; head -c 200M /dev/zero | "$LAYOUTDUMP" -'
     printed 'layoutdump: not enough memory'
 }
 

@@ -3,9 +3,10 @@
 
 load helpers
 load forms
+needs clang
 
 @test "objects, ld -r, libraries and programs in DWARF 2 to 5" {
-    for compiler in gcc clang-19; do
+    for compiler in gcc clang; do
         for version in 2 3 4 5; do
             build_program "$compiler" "-gdwarf-$version" -fPIC
             ld -r 1.o 2.o 3.o -o joined.o
@@ -22,8 +23,9 @@ load forms
 }
 
 @test "compressed sections and DWARF64" {
-    for command in 'gcc -gz=zlib' 'gcc -gz=zlib-gnu' 'clang-19 -gz=zstd -fuse-ld=lld' \
-        'gcc -gdwarf64' 'clang-19 -gdwarf64 -gdwarf-4' 'clang-19 -gdwarf64'; do
+    needs ld.lld
+    for command in 'gcc -gz=zlib' 'gcc -gz=zlib-gnu' 'clang -gz=zstd -fuse-ld=lld' \
+        'gcc -gdwarf64' 'clang -gdwarf64 -gdwarf-4' 'clang -gdwarf64'; do
         # shellcheck disable=SC2086 # several words
         build_program $command -g
         expect_facts 1.o 2.o 3.o
@@ -32,7 +34,7 @@ load forms
 }
 
 @test "type units, in objects too" {
-    for compiler in gcc clang-19; do
+    for compiler in gcc clang; do
         for version in 4 5; do
             build_program "$compiler" "-gdwarf-$version" -fdebug-types-section
             ld -r 1.o 2.o 3.o -o joined.o
@@ -45,7 +47,8 @@ load forms
 }
 
 @test "split DWARF: .dwo files, a .dwp, and sections left in the object" {
-    for compiler in gcc clang-19; do
+    needs llvm-ar
+    for compiler in gcc clang; do
         for flags in -gdwarf-4 -gdwarf-5 '-gdwarf-4 -fdebug-types-section'; do
             # shellcheck disable=SC2086 # several words
             build_program "$compiler" $flags -gsplit-dwarf
@@ -55,19 +58,20 @@ load forms
             expect_facts 1.dwo 2.dwo 3.dwo
             # llvm-dwp can loop for ever on gcc's DWARF 5.
             [[ "$compiler $flags" != 'gcc -gdwarf-5' ]] || continue
-            llvm-dwp-19 1.dwo 2.dwo 3.dwo -o app.dwp
+            llvm-dwp 1.dwo 2.dwo 3.dwo -o app.dwp
             rm ./*.dwo
             expect_facts app
             expect_facts app.dwp
             rm app.dwp
         done
     done
-    build_program clang-19 -g -gsplit-dwarf=single
+    build_program clang -g -gsplit-dwarf=single
     expect_facts app
     expect_facts 1.o 2.o 3.o
 }
 
 @test "dwz: within a file, across files, and .debug_sup" {
+    needs dwz
     for version in 4 5; do
         build_program gcc "-gdwarf-$version"
         for name in single multi twin sup sup-twin; do cp app "$name"; done
@@ -82,6 +86,7 @@ load forms
 }
 
 @test "a dwz file's other programs stay out of the listing" {
+    needs dwz
     build_program gcc -g
     echo 'struct foreign { long a, b, c, d, e, f, g, h; } f; int main(void) {}' | gcc -g -x c - -o other
     cp app twin
@@ -92,6 +97,7 @@ load forms
 }
 
 @test "link-time optimization" {
+    needs ld.lld
     build_objects gcc -g
     mkdir plain && mv ./*.o plain
     local witnesses='plain/1.o plain/2.o plain/3.o'
@@ -102,13 +108,14 @@ load forms
         expect_facts app
     done
     for flag in -flto -flto=thin; do
-        build_program clang-19 -g "$flag" -fuse-ld=lld
+        build_program clang -g "$flag" -fuse-ld=lld
         expect_facts app
         expect_error 3 'LLVM bitcode' 1.o
     done
 }
 
 @test "objects for other machines" {
+    needs aarch64-linux-gnu-gcc riscv64-linux-gnu-gcc arm-linux-gnueabihf-gcc avr-gcc
     for compiler in 'gcc -m32' {s390x,aarch64,riscv64}-linux-gnu-gcc arm-linux-gnueabihf-gcc 'avr-gcc -gdwarf-4'; do
         # shellcheck disable=SC2086 # several words
         $compiler -g -c "$FIXTURES/forms/first.c" -o 1.o
@@ -117,13 +124,14 @@ load forms
     for target in mips-linux-gnu mips64el-linux-gnuabi64 mips64-linux-gnuabi64 powerpc-linux-gnu \
         powerpc64-linux-gnu powerpc64le-linux-gnu loongarch64-linux-gnu riscv32 riscv64-linux-gnu \
         armv7-none-eabi aarch64_be-linux-gnu sparcv9-linux-gnu bpfel bpfeb avr msp430; do
-        build_objects clang-19 -g "--target=$target"
+        build_objects clang -g "--target=$target"
         expect_facts 1.o 2.o 3.o
         expect_json '.types[0].file | endswith("common.h")' true -t position 1.o
     done
 }
 
 @test "COFF and PE from MinGW, with Microsoft's bit-fields" {
+    needs x86_64-w64-mingw32-g++-posix
     local compiler=x86_64-w64-mingw32-gcc-posix
     for flag in -g -Wa,-mbig-obj -fdebug-types-section; do
         build_objects $compiler -g "$flag"
@@ -137,37 +145,40 @@ load forms
 }
 
 @test "Mach-O objects, universal files and dSYM bundles" {
+    needs llvm-ar lld-link
     for arch in x86_64 arm64; do
         mkdir $arch && cd $arch
-        build_objects clang-19 -g "--target=$arch-apple-macos12"
+        build_objects clang -g "--target=$arch-apple-macos12"
         expect_facts 1.o 2.o 3.o
-        ld64.lld-19 -arch $arch -platform_version macos 12.0 12.0 1.o 2.o 3.o -o app
+        ld64.lld -arch $arch -platform_version macos 12.0 12.0 1.o 2.o 3.o -o app
         expect_error 3 dsymutil app
-        dsymutil-19 app
+        dsymutil app
         expect_facts app
         expect_facts app.dSYM
         cd ..
     done
-    llvm-lipo-19 -create x86_64/1.o arm64/1.o -output universal.o
+    llvm-lipo -create x86_64/1.o arm64/1.o -output universal.o
     expect_json '[.types[].target]' '["x86_64-64le-darwin","aarch64-64le-darwin"]' -t route universal.o
-    expect_json .uuid "$(llvm-dwarfdump-19 --uuid arm64/app | cut -d' ' -f2)" locate arm64/app
+    expect_json .uuid "$(llvm-dwarfdump --uuid arm64/app | cut -d' ' -f2)" locate arm64/app
     cp -r x86_64/app.dSYM arm64/
     expect_error 3 'from another build' arm64/app
 }
 
 @test "WebAssembly objects and modules" {
-    build_objects clang-19 -g --target=wasm32
-    wasm-ld-19 --no-entry --export-all 1.o 2.o 3.o -o app.wasm
+    needs lld-link
+    build_objects clang -g --target=wasm32
+    wasm-ld --no-entry --export-all 1.o 2.o 3.o -o app.wasm
     expect_facts 1.o 2.o 3.o
     expect_facts app.wasm
 }
 
 @test "GNU, BSD and thin archives" {
+    needs llvm-ar
     build_objects gcc -g
     cp 3.o a-member-with-a-long-name.o
     mkdir lib
     ar rcs gnu.a 1.o 2.o a-member-with-a-long-name.o
-    llvm-ar-19 rcs --format=bsd bsd.a 1.o 2.o a-member-with-a-long-name.o
+    llvm-ar rcs --format=bsd bsd.a 1.o 2.o a-member-with-a-long-name.o
     ar rcsT lib/thin.a 1.o 2.o a-member-with-a-long-name.o
     for archive in gnu.a bsd.a lib/thin.a; do expect_facts "$archive"; done
 
@@ -206,18 +217,19 @@ load forms
 }
 
 @test "-g1 output and PDB-only binaries say what they are" {
-    for compiler in gcc clang-19; do
+    needs llvm-ar lld-link
+    for compiler in gcc clang; do
         build_program "$compiler" -g1
         expect_error 3 'only line tables' app
         expect_error 3 'build it with -g' -t route 1.o
     done
-    build_objects clang-19 --target=x86_64-pc-windows-msvc -g -gcodeview
+    build_objects clang --target=x86_64-pc-windows-msvc -g -gcodeview
     expect_error 3 CodeView 1.o
-    lld-link-19 /debug /entry:main /nodefaultlib /out:app.exe 1.o 2.o
+    lld-link /debug /entry:main /nodefaultlib /out:app.exe 1.o 2.o
     expect_error 3 'PDB' app.exe
     expect_error 3 'is a PDB file' app.pdb
     expect_exit 3 locate --format json app.exe
-    contains "$(llvm-pdbutil-19 dump --summary app.pdb)" "GUID: {$(query .pdb_guid)}"
+    contains "$(llvm-pdbutil dump --summary app.pdb)" "GUID: {$(query .pdb_guid)}"
     same "$(query '[.pdb_age, (.debug_path | endswith("app.pdb"))]')" '[1,true]'
 }
 

@@ -1,11 +1,38 @@
 # Each test runs in an empty folder of its own, with no debuginfod server or cache but its own.
 
-
 bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 FIXTURES=$ROOT/fixtures
+BUILT=${LAYOUTDUMP%/*}
+
+# shellcheck source=tests/tools.env
+source "$ROOT/tests/tools.env"
+LLVM=/usr/lib/llvm-$LLVM_VERSION
+PATH=${TEST_CACHE:+$TEST_CACHE/compilers:}$LLVM/bin:$PATH
+
+# needs TOOL...: skips a test unless each command, or file with an absolute path, is there. At the
+# top of a file it holds for all its tests. Every file may take gcc, g++, binutils, jq and Python for
+# granted.
+NEEDED=()
+needs() {
+    local tool
+    NEEDED+=("$@")
+    [[ -n ${is_in_test:-} ]] || return 0
+    for tool in "$@"; do
+        [[ $tool == /* && -e $tool ]] || PATH=${PATH#"${TEST_CACHE:-}/compilers:"} command -v "$tool" >/dev/null ||
+            skip "needs $tool"
+    done
+}
 
 setup() {
+    is_in_test=1
+    needs "${NEEDED[@]}"
+    # An object records its folder, so ccache can serve a later run only if that is the same again.
+    if [[ -n ${TEST_CACHE:-} ]]; then
+        BATS_TEST_TMPDIR=$TEST_CACHE/${BATS_TEST_FILENAME##*/}-$BATS_TEST_NUMBER
+        rm -rf "$BATS_TEST_TMPDIR"
+        mkdir "$BATS_TEST_TMPDIR"
+    fi
     cd "$BATS_TEST_TMPDIR" || return
     export DEBUGINFOD_URLS='' DEBUGINFOD_CACHE_PATH=$BATS_TEST_TMPDIR/.cache
     export PYTHONDONTWRITEBYTECODE=1
@@ -16,7 +43,7 @@ setup() {
 
 layoutdump() { "$LAYOUTDUMP" "$@"; }
 
-# compile_c [FLAG...] < SOURCE: makes t.c and t.o. `compiler=clang-19 compile_c` picks another.
+# compile_c [FLAG...] < SOURCE: makes t.c and t.o. `compiler=clang compile_c` picks another.
 compile_c() {
     cat >t.c
     ${compiler:-gcc} -g -w -c t.c -o t.o "$@"

@@ -5,6 +5,7 @@ load helpers
 
 # Leaves rustc's own account of the layouts in `sizes`.
 compile_rust() {
+    needs rustc
     cat >k.rs
     RUSTC_BOOTSTRAP=1 rustc --edition 2021 -A warnings -g -Zprint-type-sizes --crate-type lib \
         --emit obj,link k.rs | sed 's/^print-type-size *//' | tr -d '`' | tr '\n' ' ' >sizes
@@ -60,6 +61,7 @@ EOF
 }
 
 @test "Go structs" {
+    needs go
     cat >main.go <<'EOF'
 package main
 import ("fmt"; "unsafe")

@@ -3,6 +3,7 @@
 # `make test-threads` runs this file under ThreadSanitizer.
 
 load helpers
+needs clang
 
 # link_large NAME COMPILER FLAG...: 120 units that repeat 400 types, between two of their own.
 link_large() {
@@ -17,7 +18,7 @@ setup_file() {
     echo 'struct first { char a; long b; };' >first.c
     echo 'struct last { short a; int b; }; typedef struct last last_t;' >last.c
     for i in {1..400}; do echo "struct common$i { char a, b, c, d, e, f, g, h[$i]; };"; done >common.c
-    link_large clang.so clang-19
+    link_large clang.so clang
     link_large plain.so gcc
     objcopy --compress-debug-sections=zlib plain.so zlib.so
     objcopy --compress-debug-sections=zstd plain.so zstd.so
@@ -103,4 +104,22 @@ section_size() {
     expect_exit 2 -j4 --format json u*.o some.a "$LARGE/zlib.so"
     same "$output$stderr" "$one"
     expect_rows own9 'a@0 pad7 b@8' -j4 --first u[1-6].o u9.o u[56]?.o
+}
+
+@test "each type that the index skips as a repeat is one, though namesakes differ only in detail" {
+    local compiler variant
+    for compiler in g++ clang++; do
+        for variant in 'public A 1' 'private A 1' 'public B 1' 'public A 2'; do
+            read -r access enumerator value <<<"$variant"
+            compile_cxx -DACCESS="$access" -DNAME="$enumerator" -DVALUE="$value" <<'EOF'
+enum State { NAME = VALUE };
+class Outer { ACCESS: struct Middle { struct Inner { State state; } inner; }; public: Middle middle; };
+static Outer outer [[gnu::used]];
+EOF
+            mv t.o "$access$enumerator$value.o"
+        done
+        compile_cxx <"$FIXTURES/seed.cpp"
+        expect_exit 0 --verify-index --format json ./*.o
+        same "$output" "$(layoutdump --format json ./*.o 2>/dev/null)"
+    done
 }

@@ -4,7 +4,6 @@
 load helpers
 
 setup_file() {
-    export BUILT=${LAYOUTDUMP%/*}
     ${TEST_CC:-cc} -I "$ROOT/include" "$ROOT/tests/library_client.c" -o "$BATS_FILE_TMPDIR/client" \
         -L "$BUILT" -Wl,-rpath,"$BUILT" -llayoutdump
 }

@@ -94,6 +94,7 @@ EOF
 }
 
 @test "the system's stripped libc works through libc6-dbg" {
+    needs /usr/share/doc/libc6-dbg
     echo 'int main(void) { printf("%zu", sizeof(FILE)); }' | gcc -include stdio.h -x c - -o witness
     expect_json '.types[].size' "$(./witness)" -t _IO_FILE "$(gcc -print-file-name=libc.so.6)"
 }
@@ -111,15 +112,17 @@ EOF
 }
 
 @test "a stale .dwp is refused" {
-    build_program clang-19 -g -gsplit-dwarf
-    llvm-dwp-19 1.dwo 2.dwo 3.dwo -o app.dwp
-    build_program clang-19 -g -gsplit-dwarf -Dbytes=renamed
+    needs clang llvm-ar
+    build_program clang -g -gsplit-dwarf
+    llvm-dwp 1.dwo 2.dwo 3.dwo -o app.dwp
+    build_program clang -g -gsplit-dwarf -Dbytes=renamed
     expect_facts app
     rm ./*.dwo
     expect_error 3 'app.dwp: from another build' app
 }
 
 @test "a missing or stale dwz file is named" {
+    needs dwz
     build_program gcc -g
     cp app twin
     dwz -m shared.debug -M shared.debug app twin
@@ -152,6 +155,7 @@ EOF
 }
 
 @test "debuginfod: fetch from a real server, then work from the cache without it" {
+    needs debuginfod
     stripped_program
     place app.debug served/app.debug
     serve served
@@ -167,6 +171,7 @@ EOF
 }
 
 @test "debuginfod: a server that never answers times out with a message" {
+    needs debuginfod
     stripped_program
     local port
     port=$(free_port)

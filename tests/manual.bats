@@ -3,18 +3,20 @@
 
 load helpers
 
-long_options() { grep -oP '^    \{"\K[a-z-]+' "$ROOT/src/cli/options.c"; }
+# Taken from the sources, so that a table which no command lists is found too.
+long_options() { grep -rhoP '^    \{"\K[a-z-]+(?=", (0|.\w.), )' "$ROOT/src/cli" | sort -u; }
 
 @test "every example in the README and docs/ prints what the page shows" {
+    needs pkg-config
     # As if installed, for the examples that use the library.
-    local built=${LAYOUTDUMP%/*} page
+    local page
     mkdir tools
-    "$ROOT/.packaging/pkg-config-file" 0 /opt "$built" "$ROOT/include" >tools/layoutdump.pc
-    printf '#!/bin/sh\nexec %s "$@"\n' "$(command -v gcc) ${TEST_CC#* }" >tools/cc
+    "$ROOT/.packaging/pkg-config-file" 0 /opt "$BUILT" "$ROOT/include" >tools/layoutdump.pc
+    printf '#!/bin/sh\nexec %s "$@"\n' "$(command -v gcc) $(cut -sd' ' -f2- <<<"${TEST_CC:-}")" >tools/cc
     chmod +x tools/cc
     for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
         mkdir "${page##*/}"
-        (cd "${page##*/}" && PATH=$built:$BATS_TEST_TMPDIR/tools:$PATH \
+        (cd "${page##*/}" && PATH=$BUILT:$BATS_TEST_TMPDIR/tools:$PATH \
             PKG_CONFIG_PATH=$BATS_TEST_TMPDIR/tools "$ROOT/tests/run_examples.py" "$page") >>ran
     done
     same "$(wc -l <ran)" "$(cat "$ROOT/README.md" "$ROOT"/docs/*.md | grep -c '^\$ ')"
@@ -42,14 +44,15 @@ long_options() { grep -oP '^    \{"\K[a-z-]+' "$ROOT/src/cli/options.c"; }
 }
 
 @test "each option is in --help, the manual, the man page and both completions" {
+    needs man
     local option file
-    layoutdump --help >help
+    for option in '' check diff locate census trace replay; do layoutdump $option --help; done >help
     cat "$ROOT"/docs/*.md >manual
-    MANWIDTH=200 man --warnings --local-file "$ROOT/docs/layoutdump.1" >page 2>warnings
+    MANWIDTH=200 man --warnings --local-file "$BUILT/layoutdump.1" >page 2>warnings
     same "$(cat warnings)" ''
     (($(long_options | wc -l) > 30))
     for option in $(long_options); do
-        for file in help manual page "$ROOT"/src/cli/completion.{bash,zsh}; do
+        for file in help manual page "$BUILT"/completion.{bash,zsh}; do
             grep -qP -- "--$option(?![a-z-])" "$file" || fail "$file lacks --$option"
         done
     done
@@ -58,7 +61,7 @@ long_options() { grep -oP '^    \{"\K[a-z-]+' "$ROOT/src/cli/options.c"; }
 # bash_offers WORD...: for a command line that ends in the word being completed.
 bash_offers() {
     # shellcheck disable=SC1091 # it is checked by itself
-    source "$ROOT/src/cli/completion.bash"
+    source "$BUILT/completion.bash"
     COMP_WORDS=(layoutdump "$@") COMP_CWORD=$#
     _layoutdump
     echo "${COMPREPLY[*]}"
@@ -72,11 +75,14 @@ bash_offers() {
     same "$(bash_offers check --max)" '--max-padding --max-size'
     same "$(bash_offers check --format = s)" sarif
     same "$(bash_offers -t so)" ''
+    same "$(bash_offers census --sort i)" instances
+    same "$(bash_offers help lo)" locate
     same "$(bash_offers --all so)" 'some file.o'
 }
 
 @test "zsh completes commands, options and choices" {
-    cp "$ROOT/src/cli/completion.zsh" _layoutdump
+    needs zsh
+    cp "$BUILT/completion.zsh" _layoutdump
     cat >drive.zsh <<'END'
 zmodload zsh/zpty
 zpty shell zsh -f -i

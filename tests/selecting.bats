@@ -2,6 +2,7 @@
 # Which types a name, a glob or a filter selects, and what each type is called.
 
 load helpers
+needs clang
 
 configs() {
     compile_cxx <<'EOF'
@@ -15,7 +16,7 @@ EOF
 }
 
 @test "--all lists namespaced, nested and local types once, sorted by name" {
-    for compiler in g++ clang++-19; do
+    for compiler in g++ clang++; do
         configs
         expect_names 'List | List::Item | Pair<List**, int> | Pair<List*, int> | Pair<char, int> | gfx::Config | net::Config | ns::run()::Local' t.o t.o
     done
@@ -117,7 +118,7 @@ two_cursors() {
     echo 'struct in { int a; }; struct out { struct in in; } VAR; struct same { TYPE n; } SAME;' >t.c
     gcc -g -c t.c -DVAR=v1 -DSAME=s1 -DTYPE=int -o 1.o
     gcc -g -c t.c -DVAR=v2 -DSAME=s2 -DTYPE=float -Da=b -o 2.o
-    clang-19 -g -c t.c -DVAR=v3 -DSAME=s3 -DTYPE=int -o 3.o
+    clang -g -c t.c -DVAR=v3 -DSAME=s3 -DTYPE=int -o 3.o
     ld -r 1.o 2.o 3.o -o all.o
     expect_names 'in | in | out | out | same | same' all.o
     expect_names 'in | in | out | out | same | same' 1.o 2.o 3.o
@@ -164,7 +165,7 @@ EOF
     templates
     layoutdump --format json t.o | jq -r '.types[].name' >gcc.names
     for flag in -g -gsimple-template-names -fdebug-types-section; do
-        compiler=clang++-19 templates "$flag"
+        compiler=clang++ templates "$flag"
         layoutdump --format json t.o | jq -r '.types[].name' | diff -u gcc.names -
         expect_same_by_walk t.o
     done
@@ -175,7 +176,7 @@ EOF
 }
 
 @test "names are found as people type them" {
-    for compiler in g++ clang++-19 'clang++-19 -gsimple-template-names'; do
+    for compiler in g++ clang++ 'clang++ -gsimple-template-names'; do
         templates
         for typed in 'Box<unsigned long>' 'Box<long unsigned int>' ' Box < unsigned  long > ' 'Box<word>'; do
             expect_names 'Box<unsigned long>' -t "$typed" t.o
@@ -191,7 +192,8 @@ EOF
 }
 
 @test "standard types need no default arguments or inline namespaces" {
-    for compiler in g++ clang++-19 'clang++-19 -stdlib=libc++ -fstandalone-debug'; do
+    needs "$LLVM/include/c++/v1"
+    for compiler in g++ clang++ 'clang++ -stdlib=libc++ -fstandalone-debug'; do
         compile_cxx <<'EOF'
 #include <map>
 #include <string>
@@ -205,7 +207,7 @@ EOF
 }
 
 @test "a coroutine frame is named after its function" {
-    for compiler in g++ clang++-19; do
+    for compiler in g++ clang++; do
         compile_cxx <<'EOF'
 #include <coroutine>
 struct Task { struct promise_type {

@@ -19,8 +19,9 @@ build() { ${2:-g++} -g -w -c -x c++ - -o "$1.o"; }
 }
 
 @test "snapshots and objects merge, with each layout once" {
+    needs clang
     build a <<<'struct Shared { int n; } s; struct Loose { char a; long b; char c; } l; struct Odd { int n; } o;'
-    build b clang++-19 <<<'struct Shared { int n; } s; struct Odd { long n; } o;'
+    build b clang++ <<<'struct Shared { int n; } s; struct Odd { long n; } o;'
     mkdir parts
     layoutdump --format json a.o -o parts/a.layout.json
     layoutdump --format json b.o -o parts/b.layout.json
@@ -74,9 +75,10 @@ added Reply, size 8'
 }
 
 @test "another compiler or typedef is no change, and another target is" {
+    needs clang
     echo 'template <class T> struct Box { WORD w; T t; virtual void f(T) {} }; Box<const char *> box;' >t.cpp
     build gcc 'g++ -DWORD=long' <t.cpp
-    (echo 'typedef long word;' && cat t.cpp) | build clang 'clang++-19 -DWORD=word -fstandalone-debug'
+    (echo 'typedef long word;' && cat t.cpp) | build clang 'clang++ -DWORD=word -fstandalone-debug'
     build i386 'g++ -m32 -DWORD=long' <t.cpp
     expect_exit 0 diff gcc.o clang.o
     same "$output" ''

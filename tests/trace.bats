@@ -2,8 +2,9 @@
 # Recording and replaying, under gcc and clang.
 
 load helpers
+needs clang
 
-COMPILERS=(g++ clang++-19)
+COMPILERS=(g++ clang++)
 
 # build [FLAG...] < SOURCE
 build() {
@@ -53,7 +54,7 @@ totals() { query '[.classes[] | "\(.name) \(.constructed) \(.destructed) \(.live
 }
 
 @test "exactly the planted leaks are found, a cycle among them, with their calls and stacks" {
-    for compiler in "${COMPILERS[@]}" 'g++ -no-pie -gdwarf-3 -fcf-protection' 'clang++-19 -gsplit-dwarf'; do
+    for compiler in "${COMPILERS[@]}" 'g++ -no-pie -gdwarf-3 -fcf-protection' 'clang++ -gsplit-dwarf'; do
         build <"$FIXTURES/trace/counted.cpp"
         record
         local leaked=$output
@@ -140,7 +141,7 @@ END
 }
 
 @test "the tree is right after exceptions and longjmp" {
-    for compiler in "${COMPILERS[@]}" 'g++ -O2' 'clang++-19 -O2' 'g++ -static-libstdc++'; do
+    for compiler in "${COMPILERS[@]}" 'g++ -O2' 'clang++ -O2' 'g++ -static-libstdc++'; do
         build <<'END'
 #include <csetjmp>
 #define APART __attribute__((noinline))
@@ -267,6 +268,7 @@ END
 }
 
 @test "counters are sampled from any thread, and shown beside the live objects" {
+    needs chromium
     for compiler in "${COMPILERS[@]}" 'g++ -fno-pie -no-pie'; do
         build -Wall -Wextra -Wpedantic -Werror <<'END'
 #include <layoutdump_counters.h>

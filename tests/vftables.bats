@@ -3,9 +3,10 @@
 # cxx_layouts.bats.
 
 load helpers
+needs clang
 
 @test "tables, thunks, adjustors and vbi are in MSVC's notation" {
-    for compiler in g++ 'clang++-19 -fstandalone-debug'; do
+    for compiler in g++ 'clang++ -fstandalone-debug'; do
         compile_cxx <<'EOF'
 struct V { virtual void g() {} int i; };
 struct A { virtual void f() {} virtual ~A() {} };
@@ -63,7 +64,7 @@ EOF
 }
 
 @test "inherited slots and both destructor slots are listed" {
-    for compiler in g++ 'clang++-19 -fstandalone-debug'; do
+    for compiler in g++ 'clang++ -fstandalone-debug'; do
         compile_cxx <<'EOF'
 struct Source { virtual ~Source() {} virtual int read() { return 0; } virtual int peek() { return 0; } };
 struct Sink { virtual void write() {} virtual void flush() {} };
@@ -118,9 +119,10 @@ EOF
 }
 
 @test "vtables are read on other targets, in other containers, and with 4-byte slots" {
-    for compiler in 'g++ -m32' x86_64-w64-mingw32-g++-posix 'clang++-19 --target=s390x-linux-gnu' \
-        'clang++-19 --target=armv7-linux-gnueabihf' 'clang++-19 --target=arm64-apple-macos12' \
-        'clang++-19 -fexperimental-relative-c++-abi-vtables'; do
+    needs s390x-linux-gnu-gcc x86_64-w64-mingw32-g++-posix
+    for compiler in 'g++ -m32' x86_64-w64-mingw32-g++-posix 'clang++ --target=s390x-linux-gnu' \
+        'clang++ --target=armv7-linux-gnueabihf' 'clang++ --target=arm64-apple-macos12' \
+        'clang++ -fexperimental-relative-c++-abi-vtables'; do
         compile_cxx <<'EOF'
 struct V { virtual void g() {} void *v; };
 struct D : virtual V { void g() override {} void *d; } d;
@@ -132,7 +134,7 @@ EOF
 }
 
 @test "--generated lists what the compiler added, with the sizes of its symbols" {
-    for compiler in g++ 'clang++-19 -fstandalone-debug'; do
+    for compiler in g++ 'clang++ -fstandalone-debug'; do
         compile_cxx <<'EOF'
 struct Name { Name(); Name(const Name &); Name &operator=(const Name &); ~Name(); };
 struct V { virtual void g() {} int i; };

@@ -60,6 +60,7 @@ EOF
 }
 
 @test "500 and more generated orders compile to their promised size, and no order beats them" {
+    needs clang
     "$ROOT/tests/differential/reorder.py" . >score || fail "$(cat score)"
     sed 's/^/# /' score >&3
 }
@@ -138,6 +139,7 @@ EOF
 }
 
 @test "colour appears on a terminal only, and honours NO_COLOR" {
+    needs script
     wasteful
     on_terminal() { TERM=xterm script -qec "'$LAYOUTDUMP' t.o" /dev/null </dev/null; }
     contains "$(on_terminal)" $'\e['
@@ -162,6 +164,7 @@ EOF
 }
 
 @test "--format asserts handles templates, and leaves out what is private" {
+    needs clang
     cat >types.h <<'EOF'
 namespace n { template <class A, class B> struct Pair { A a; B b; }; }
 class Keeper { struct Secret { int s; } secret; public: virtual void f() {} n::Pair<char, long> open; };
@@ -169,11 +172,12 @@ EOF
     compile_cxx -include types.h <<<'Keeper k;'
     layoutdump --format asserts t.o >pins.h
     contains "$(cat pins.h)" 'n::Pair<char, long>), b) == 8'
-    for compiler in g++ clang++-19; do $compiler -Werror -include types.h -fsyntax-only -x c++ pins.h; done
+    for compiler in g++ clang++; do $compiler -Werror -include types.h -fsyntax-only -x c++ pins.h; done
     gcc -std=c11 -fsyntax-only -x c pins.h
 }
 
 @test "the page shows markup as text, and searches, sorts, links and opens by keyboard" {
+    needs chromium
     g++ -g -S -x c++ - -o t.s <<'EOF'
 struct Inner { char c; int deep; };
 struct PLACEHOLDER { virtual void run() {} char a; long b; char c; Inner inner; } p;

@@ -73,6 +73,11 @@ void *xlarge_buffer(size_t size)
     return must_exist(large_buffer_new(size));
 }
 
+// Only Linux has to be told not to count untouched pages against its limit.
+#ifndef MAP_NORESERVE
+#define MAP_NORESERVE 0
+#endif
+
 void *sparse_buffer_new(size_t size)
 {
     void *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE,

@@ -14,10 +14,13 @@ enum {
 
 unsigned parallel_default_threads(void)
 {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+
+#ifdef CPU_COUNT // Linux can hold a process to some of them
     cpu_set_t allowed;
-    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? CPU_COUNT(&allowed)
-                     : sysconf(_SC_NPROCESSORS_ONLN);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        count = CPU_COUNT(&allowed);
+#endif
 
     return (unsigned)MIN(MAX(count, 1), DEFAULT_THREAD_LIMIT);
 }

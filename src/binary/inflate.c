@@ -1,7 +1,8 @@
 #include "binary/inflate.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <string.h>
 #include <zstd.h>
 
@@ -40,14 +41,76 @@ struct error *inflate_check_size(const struct section *section)
                          section->name, section->bytes.size, section->size);
 }
 
-static bool inflate_zlib(struct bytes input, uint8_t *output, uint64_t size)
-{
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    bool is_whole = decompressor && libdeflate_zlib_decompress(decompressor, input.data, input.size,
-                                                               output, size, NULL) == 0;
+enum {
+    STRIDE = 1 << 20,
+    MAX_INPUT_STRIDE = 1 << 30, // ISA-L counts in 32 bits
+    MAX_ZSTD_WINDOW_LOG = 30,
+};
 
-    libdeflate_free_decompressor(decompressor);
-    return is_whole;
+static bool inflate_zlib(const struct section *section, uint8_t *output,
+                         struct inflate_listener listener)
+{
+    AUTO(free) struct inflate_state *state = xmalloc(sizeof *state);
+    struct bytes input = section->bytes;
+    uint64_t size = section->size;
+    uint64_t done = 0;
+
+    isal_inflate_init(state);
+    state->crc_flag = ISAL_ZLIB;
+    state->next_in = (uint8_t *)input.data;
+    while (state->block_state != ISAL_BLOCK_FINISH) {
+        const uint8_t *taken = state->next_in;
+
+        state->avail_in =
+            (uint32_t)MIN((uint64_t)(input.data + input.size - taken), (uint64_t)MAX_INPUT_STRIDE);
+        state->next_out = output + done;
+        state->avail_out = (uint32_t)MIN(size - done, (uint64_t)STRIDE);
+        if (isal_inflate(state) != ISAL_DECOMP_OK)
+            return false;
+
+        bool is_stuck = state->next_out == output + done && state->next_in == taken;
+        done = (uint64_t)(state->next_out - output);
+        if ((is_stuck && state->block_state != ISAL_BLOCK_FINISH) ||
+            !listener.on_progress(listener.context, done))
+            return false;
+    }
+    return done == size;
+}
+
+static bool inflate_zstd(const struct section *section, uint8_t *output,
+                         struct inflate_listener listener)
+{
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    ZSTD_inBuffer input = {section->bytes.data, section->bytes.size, 0};
+    ZSTD_outBuffer written = {output, 0, 0};
+    size_t unfinished = 1;
+    bool is_sound = context != NULL;
+
+    if (context)
+        ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, MAX_ZSTD_WINDOW_LOG);
+    while (is_sound && (unfinished || input.pos < input.size)) {
+        size_t before = input.pos + written.pos;
+
+        written.size = MIN(written.pos + STRIDE, section->size);
+        unfinished = ZSTD_decompressStream(context, &written, &input);
+        is_sound = !ZSTD_isError(unfinished) && input.pos + written.pos > before &&
+                   listener.on_progress(listener.context, written.pos);
+    }
+    ZSTD_freeDCtx(context);
+    return is_sound && written.pos == section->size;
+}
+
+bool inflate_in_steps(const struct section *section, uint8_t *output,
+                      struct inflate_listener listener)
+{
+    return section->compression == COMPRESSION_ZLIB ? inflate_zlib(section, output, listener)
+                                                    : inflate_zstd(section, output, listener);
+}
+
+static bool go_on(void *context, uint64_t ready)
+{
+    (void)context, (void)ready;
+    return true;
 }
 
 bool inflate_section(const struct section *section, uint8_t *output)
@@ -56,7 +119,7 @@ bool inflate_section(const struct section *section, uint8_t *output)
 
     switch (section->compression) {
     case COMPRESSION_ZLIB:
-        return inflate_zlib(input, output, section->size);
+        return inflate_zlib(section, output, (struct inflate_listener){go_on, NULL});
     case COMPRESSION_ZSTD:
         return ZSTD_decompress(output, section->size, input.data, input.size) == section->size;
     default:
@@ -67,5 +130,5 @@ bool inflate_section(const struct section *section, uint8_t *output)
 
 uint32_t debuglink_crc(struct bytes bytes)
 {
-    return libdeflate_crc32(0, bytes.data, bytes.size);
+    return crc32_gzip_refl(0, bytes.data, bytes.size);
 }

@@ -1,4 +1,4 @@
-// Compressed sections, through libdeflate and libzstd.
+// Compressed sections, through ISA-L and libzstd.
 #pragma once
 
 #include "binary/image.h"
@@ -14,6 +14,15 @@ struct error *inflate_check_total(const struct image *image, uint64_t total) MUS
 
 // Writes inflated_size() bytes; a section that is not compressed is copied.
 bool inflate_section(const struct section *section, uint8_t *output);
+
+struct inflate_listener {
+    bool (*on_progress)(void *context, uint64_t ready); // returns whether to go on
+    void *context;
+};
+
+// The same for a section that is compressed, a megabyte at a time.
+bool inflate_in_steps(const struct section *section, uint8_t *output,
+                      struct inflate_listener listener);
 
 // The checksum that .gnu_debuglink holds.
 uint32_t debuglink_crc(struct bytes bytes);

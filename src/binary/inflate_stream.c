@@ -1,15 +1,8 @@
-// libdeflate, which inflates the other sections, cannot pause. ISA-L can, and is as fast.
 #include "binary/inflate_stream.h"
 
-#include <isa-l/igzip_lib.h>
 #include <pthread.h>
-#include <zstd.h>
 
-enum {
-    STRIDE = 1 << 20,
-    MAX_INPUT_STRIDE = 1 << 30, // ISA-L counts in 32 bits
-    MAX_ZSTD_WINDOW_LOG = 30,
-};
+#include "binary/inflate.h"
 
 struct inflate_stream {
     const struct section *section;
@@ -33,66 +26,18 @@ static bool announce(struct inflate_stream *stream, uint64_t ready, bool has_fai
     return goes_on;
 }
 
-static bool announce_part(struct inflate_stream *stream, uint64_t ready)
+static bool announce_part(void *context, uint64_t ready)
 {
+    struct inflate_stream *stream = context;
+
     return announce(stream, MIN(ready, stream->section->size - 1), false);
-}
-
-static bool inflate_zlib(struct inflate_stream *stream)
-{
-    AUTO(free) struct inflate_state *state = xmalloc(sizeof *state);
-    struct bytes input = stream->section->bytes;
-    uint64_t size = stream->section->size;
-    uint64_t done = 0;
-
-    isal_inflate_init(state);
-    state->crc_flag = ISAL_ZLIB;
-    state->next_in = (uint8_t *)input.data;
-    while (state->block_state != ISAL_BLOCK_FINISH) {
-        const uint8_t *taken = state->next_in;
-
-        state->avail_in =
-            (uint32_t)MIN((uint64_t)(input.data + input.size - taken), (uint64_t)MAX_INPUT_STRIDE);
-        state->next_out = stream->output + done;
-        state->avail_out = (uint32_t)MIN(size - done, (uint64_t)STRIDE);
-        if (isal_inflate(state) != ISAL_DECOMP_OK)
-            return false;
-
-        bool is_stuck = state->next_out == stream->output + done && state->next_in == taken;
-        done = (uint64_t)(state->next_out - stream->output);
-        if ((is_stuck && state->block_state != ISAL_BLOCK_FINISH) || !announce_part(stream, done))
-            return false;
-    }
-    return done == size;
-}
-
-static bool inflate_zstd(struct inflate_stream *stream)
-{
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    ZSTD_inBuffer input = {stream->section->bytes.data, stream->section->bytes.size, 0};
-    ZSTD_outBuffer output = {stream->output, 0, 0};
-    size_t unfinished = 1;
-    bool is_sound = context != NULL;
-
-    if (context)
-        ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, MAX_ZSTD_WINDOW_LOG);
-    while (is_sound && (unfinished || input.pos < input.size)) {
-        size_t before = input.pos + output.pos;
-
-        output.size = MIN(output.pos + STRIDE, stream->section->size);
-        unfinished = ZSTD_decompressStream(context, &output, &input);
-        is_sound = !ZSTD_isError(unfinished) && input.pos + output.pos > before &&
-                   announce_part(stream, output.pos);
-    }
-    ZSTD_freeDCtx(context);
-    return is_sound && output.pos == stream->section->size;
 }
 
 static void *run_stream(void *state)
 {
     struct inflate_stream *stream = state;
-    bool is_whole = stream->section->compression == COMPRESSION_ZLIB ? inflate_zlib(stream)
-                                                                     : inflate_zstd(stream);
+    bool is_whole = inflate_in_steps(stream->section, stream->output,
+                                     (struct inflate_listener){announce_part, stream});
 
     announce(stream, is_whole ? stream->section->size : 0, !is_whole);
     return NULL;

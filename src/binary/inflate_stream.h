@@ -1,5 +1,6 @@
-// An inflow: a large section that is inflated on a thread of its own, so that its start can be read
-// while the rest is still to come. Inflating is half of all the work on a compressed program.
+// An inflate stream: a large section that is inflated on a thread of its own, so that its start can
+// be read while the rest is still to come. Inflating is half of all the work on a compressed
+// program.
 #pragma once
 
 #include "binary/image.h"

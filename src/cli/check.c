@@ -5,8 +5,51 @@
 #include "report/read.h"
 #include "report/write.h"
 
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_SARIF,
+    FORMAT_GITHUB,
+    FORMAT_JUNIT,
+};
+
+struct check_options {
+    struct limits limits;
+    const char *baseline_path, *rules_path;
+    bool updates_baseline;
+    enum format format;
+};
+
+static const struct choice formats[] = {{"text", FORMAT_TEXT},   {"json", FORMAT_JSON},
+                                        {"sarif", FORMAT_SARIF}, {"github", FORMAT_GITHUB},
+                                        {"junit", FORMAT_JUNIT}, {0}};
+
+#define OWNER struct check_options
+// clang-format off
+static const struct option_spec rule_specs[] = {
+    {"max-padding", 0, "N", "at most N bytes of padding",
+     NUMBER(limits.max_padding, 0, MAX_TYPE_SIZE)},
+    {"deep", 0, NULL, "count the padding inside members too", FLAG(limits.is_deep)},
+    {"no-padding", 0, NULL, "no unused bit, at any depth", FLAG(limits.forbids_padding)},
+    {"max-size", 0, "N", "at most N bytes", NUMBER(limits.max_size, 0, MAX_TYPE_SIZE)},
+    {"baseline", 0, "FILE", "only what is new or worse than in FILE fails", STRING(baseline_path)},
+    {"update-baseline", 0, NULL, "write the baseline", FLAG(updates_baseline)},
+    {"config", 0, "FILE", "rules by type and path; the default is .layoutdump.ini",
+     STRING(rules_path)},
+};
+
+static const struct option_spec format_specs[] = {
+    {"format", 0, "FORMAT", "the output's format", CHOICE(format, formats)},
+};
+// clang-format on
+
+static const struct check_options *options_of(const struct run *run)
+{
+    return run->own_options;
+}
+
 // A file that is to be replaced must be a baseline too, so that a slip of the pen destroys nothing.
-static struct error *load_baseline(const struct options *options, struct check *check)
+static struct error *load_baseline(const struct check_options *options, struct check *check)
 {
     const char *path = options->baseline_path;
     AUTO(file_release) struct file *file = NULL;
@@ -38,7 +81,7 @@ static void gather_reports(struct run *run, struct inputs *inputs, struct check 
     const struct report_options wanted = {.types = true,
                                           .deep_padding = true,
                                           .order = true,
-                                          .vftables = run->options.updates_baseline};
+                                          .vftables = options_of(run)->updates_baseline};
     const struct query *query = &run->options.query;
     bool only_named = query->types.count && !query->wants_all && !query->substrings.count;
     AUTO(free) selection chosen = {0};
@@ -86,7 +129,7 @@ static struct error *write_baseline(const char *path, report_list *reports)
 // one.
 static void update_baseline(struct run *run, struct check *check, report_list *reports)
 {
-    const char *path = run->options.baseline_path;
+    const char *path = options_of(run)->baseline_path;
 
     if (run->code != EXIT_FINE) {
         print_note("%s is left as it was", path);
@@ -103,12 +146,12 @@ static void judge_all(struct run *run, struct check *check, report_list *reports
     struct error *refusal = check_use_baseline(check, reports);
 
     if (refusal) {
-        run_check(run, error_within(refusal, "%s", run->options.baseline_path));
+        run_check(run, error_within(refusal, "%s", options_of(run)->baseline_path));
         return;
     }
     VECTOR_EACH (report, reports)
         check_type(check, *report);
-    if (run->options.updates_baseline)
+    if (options_of(run)->updates_baseline)
         return;
     if (reports->count && !is_narrowed(&run->options.query))
         check_finish(check, &run->problems);
@@ -129,9 +172,9 @@ static void check_inputs(struct run *run, struct inputs *inputs, struct check *c
     gather_reports(run, inputs, check, &reports);
     inputs_explain_unknowns(inputs);
     run_report_problems(run, &run->problems);
-    if (run->options.updates_baseline)
+    if (options_of(run)->updates_baseline)
         update_baseline(run, check, &reports);
-    if (!run->options.updates_baseline || run->code == EXIT_FINE)
+    if (!options_of(run)->updates_baseline || run->code == EXIT_FINE)
         judge_all(run, check, &reports);
     run_report_problems(run, &run->problems);
 }
@@ -143,7 +186,7 @@ static void print_findings(struct run *run, const struct check *check)
         : run->code == EXIT_NOTHING ? "something that was to be checked is missing; see the log"
                                     : NULL;
     AUTO(free) char *totals = describe_totals(check);
-    enum format format = run->options.format;
+    enum format format = options_of(run)->format;
     struct page page = run_page(run);
     bool has_totals_line = format == FORMAT_TEXT || format == FORMAT_GITHUB;
 
@@ -164,17 +207,50 @@ static void print_findings(struct run *run, const struct check *check)
         print_note("%s", totals);
 }
 
-void command_check(struct run *run)
+static void check_and_report(struct run *run, const void *own)
 {
-    const struct options *options = &run->options;
+    const struct check_options *options = own;
     AUTO(inputs_free)
-    struct inputs *inputs =
-        run_open_inputs(run, options->paths.items, options->paths.count, &run->problems);
+    struct inputs *inputs = run_open_inputs(run, run_inputs_options(run), run->options.paths.items,
+                                            run->options.paths.count);
     SCOPED(check_free)
     struct check check = {.limits = options->limits, .store = inputs_store(inputs)};
 
-    if (run_check(run, run_load_rules(run, &check.rules)) &&
+    if (run_check(run, load_rules(options->rules_path, &check.rules)) &&
         run_check(run, load_baseline(options, &check)))
         check_inputs(run, inputs, &check);
     print_findings(run, &check);
 }
+
+static struct error *validate(const struct common_options *common, const void *own)
+{
+    const struct check_options *options = own;
+
+    if (options->updates_baseline && !options->baseline_path)
+        return error_new(ERROR_INPUT, "--update-baseline needs --baseline FILE");
+    if (options->limits.is_deep && options->limits.max_padding == UNKNOWN &&
+        !options->limits.forbids_padding && !options->baseline_path)
+        return error_new(ERROR_INPUT, "--deep needs --max-padding or --baseline");
+    return require_paths(common);
+}
+
+const struct command check_command = {
+    .name = "check",
+    .summary = "fail on unexpected padding",
+    .usage = STRINGS("[OPTION]... FILE..."),
+    .description = "Judges each type by the rules, and exits with 1 if any breaks one. With no "
+                   "rule, a type fails where another order of its members would be smaller. Types "
+                   "from system headers are left out unless they are named.",
+    .examples = STRINGS("layoutdump check build/",
+                        "layoutdump check --no-padding --source include/wire.h app",
+                        "layoutdump check --baseline layout.json --update-baseline build/",
+                        "layoutdump check --baseline layout.json --format github build/"),
+    .tables = TABLES(OPTION_TABLE("Rules", rule_specs), &name_options, &source_options,
+                     &file_options, &debug_file_options, &reading_options,
+                     OPTION_TABLE("General", format_specs), &output_options, &general_options),
+    .defaults =
+        &(const struct check_options){.limits = {.max_padding = UNKNOWN, .max_size = UNKNOWN}},
+    .options_size = sizeof(struct check_options),
+    .validate = validate,
+    .run = check_and_report,
+};

@@ -3,6 +3,24 @@
 
 #include "render/changes.h"
 
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+};
+
+struct diff_options {
+    enum format format;
+};
+
+static const struct choice formats[] = {{"text", FORMAT_TEXT}, {"json", FORMAT_JSON}, {0}};
+
+#define OWNER struct diff_options
+// clang-format off
+static const struct option_spec format_specs[] = {
+    {"format", 0, "FORMAT", "the output's format", CHOICE(format, formats)},
+};
+// clang-format on
+
 struct side {
     struct inputs *inputs;
     report_list reports;
@@ -20,9 +38,11 @@ static void side_free(struct side *side)
 static void read_side(struct run *run, const char *path, struct side *side)
 {
     const struct report_options wanted = {.types = true, .vftables = true};
+    struct inputs_options settings = run_inputs_options(run);
     AUTO(free) selection chosen = {0};
 
-    side->inputs = run_open_inputs(run, &path, 1, &side->problems);
+    settings.problems = &side->problems;
+    side->inputs = run_open_inputs(run, settings, &path, 1);
     inputs_select(side->inputs, &run->options.query, &chosen);
     VECTOR_EACH (selected, &chosen) {
         struct report *report = inputs_report(side->inputs, *selected, &wanted, &side->arena);
@@ -55,8 +75,9 @@ static void forgive_absences(problem_list *problems, const problem_list *other_s
     problems->count = kept;
 }
 
-void command_diff(struct run *run)
+static void run_diff(struct run *run, const void *own)
 {
+    const struct diff_options *options = own;
     SCOPED(side_free) struct side before = {0};
     SCOPED(side_free) struct side after = {0};
     SCOPED(diff_free) struct diff diff = {0};
@@ -73,7 +94,7 @@ void command_diff(struct run *run)
     if (run->code != EXIT_FINE && (!before.reports.count || !after.reports.count))
         return;
     diff_types(&before.reports, &after.reports, &diff);
-    if (run->options.format == FORMAT_JSON)
+    if (options->format == FORMAT_JSON)
         write_diff(&(struct json){.out = page.out}, &diff);
     else
         draw_diff(&page, &diff);
@@ -81,3 +102,30 @@ void command_diff(struct run *run)
     if (diff.types.count)
         run_raise(run, EXIT_FINDINGS);
 }
+
+static struct error *validate(const struct common_options *common, const void *own)
+{
+    (void)own;
+    if (common->paths.count != 2)
+        return error_new(
+            ERROR_INPUT,
+            "diff takes two inputs, OLD and NEW; a directory or @LIST can stand for several files");
+    return NULL;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "compare two builds or snapshots",
+    .usage = STRINGS("[OPTION]... OLD NEW"),
+    .description = "Lists the types whose layouts or vtables differ, and exits with 1 if there are "
+                   "any. OLD and NEW are each a file, a directory, a snapshot or an @LIST.",
+    .examples = STRINGS("layoutdump diff old/libfoo.so new/libfoo.so",
+                        "layoutdump diff -t 'net::*' layout.json build/"),
+    .tables =
+        TABLES(&name_options, &source_options, &file_options, &debug_file_options, &reading_options,
+               OPTION_TABLE("General", format_specs), &output_options, &general_options),
+    .defaults = &(const struct diff_options){0},
+    .options_size = sizeof(struct diff_options),
+    .validate = validate,
+    .run = run_diff,
+};

@@ -1,62 +1,58 @@
-#include "cli/run.h"
-
+// From the command line to the command, and to its exit code.
+#include "cli/command_line.h"
+#include "cli/help.h"
+#include "cli/hints.h"
 #include "layoutdump.h"
 
-static void command_version(struct run *run)
+static void text_add_version(struct text *out)
 {
-    text_printf(&run->output.text, "layoutdump %s", LAYOUTDUMP_VERSION);
+    text_printf(out, "layoutdump %s", LAYOUTDUMP_VERSION);
     for (const struct frontend *const *each = frontends; *each; each++)
         if ((*each)->library_name)
-            text_printf(&run->output.text, " (%s %s)", (*each)->library_name,
-                        (*each)->library_version());
-    text_add(&run->output.text, "\n");
+            text_printf(out, " (%s %s)", (*each)->library_name, (*each)->library_version());
+    text_add(out, "\n");
+}
+
+static void print_help_or_version(struct run *run)
+{
+    if (run->options.wants_help)
+        text_add_help(&run->output.text, run->command);
+    else
+        text_add_version(&run->output.text);
     run_check(run, output_commit(&run->output));
 }
 
-static struct error *refuse_to_overwrite_input(const struct options *options)
+static struct error *open_output(struct run *run)
 {
-    if (!options->output_path || !file_exists(options->output_path))
-        return NULL;
-    const char *clash =
-        options->core_path && files_are_same(options->core_path, options->output_path)
-            ? options->core_path
-            : NULL;
-    VECTOR_EACH (path, &options->paths)
-        clash = files_are_same(*path, options->output_path) ? *path : clash;
-    return clash ? error_with_cure(
-                       error_new(ERROR_INPUT, "%s is both an input and the output", clash),
-                       "give -o another name")
-                 : NULL;
+    VECTOR_EACH (path, &run->options.paths)
+        PASS(run_refuse_to_overwrite(run, *path));
+    return output_open(run->command->runs_program ? NULL : run->options.output_path, &run->output);
 }
 
 static void run_command(struct run *run)
 {
-    static void (*const commands[COMMAND_COUNT])(struct run *) = {
-        [COMMAND_SHOW] = command_show,     [COMMAND_LOCATE] = command_locate,
-        [COMMAND_CHECK] = command_check,   [COMMAND_DIFF] = command_diff,
-        [COMMAND_CENSUS] = command_census, [COMMAND_TRACE] = command_trace,
-        [COMMAND_REPLAY] = command_replay,
-    };
+    run->command->run(run, run->own_options);
 
-    if (run->options.wants_help)
-        command_help(run);
-    else if (run->options.wants_version)
-        command_version(run);
-    else
-        commands[run->options.command](run);
+    // This comes last, since the layouts of the files that do exist may fill the screen.
+    bool takes_only_files = run->command == &show_command || run->command == &check_command;
+    const char *type = takes_only_files && run->code == EXIT_BAD_INPUT
+                           ? find_type_among_paths(&run->options)
+                           : NULL;
+    if (type)
+        print_note("if '%s' is a type, name it with -t: -t '%s'", type, type);
 }
 
 int run_command_line(struct run *run, int count, char **arguments)
 {
-    if (run_check(run, options_parse(count, arguments, &run->options)) &&
-        run_check(run, refuse_to_overwrite_input(&run->options)) &&
-        run_check(
-            run, // A trace is written by the program itself.
-            output_open(run->options.command == COMMAND_TRACE ? NULL : run->options.output_path,
-                        &run->output)))
-        run_command(run);
+    if (run_check(run, command_line_parse(run, count, arguments)) &&
+        run_check(run, open_output(run))) {
+        if (run->options.wants_help || run->options.wants_version)
+            print_help_or_version(run);
+        else
+            run_command(run);
+    }
     output_close(&run->output);
-    options_free(&run->options);
+    command_line_free(run);
     problems_free(&run->problems);
     return run->code ? (int)run->code : run->program_code;
 }

@@ -3,6 +3,24 @@
 
 #include "render/location.h"
 
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+};
+
+struct locate_command_options {
+    enum format format;
+};
+
+static const struct choice formats[] = {{"text", FORMAT_TEXT}, {"json", FORMAT_JSON}, {0}};
+
+#define OWNER struct locate_command_options
+// clang-format off
+static const struct option_spec format_specs[] = {
+    {"format", 0, "FORMAT", "the output's format", CHOICE(format, formats)},
+};
+// clang-format on
+
 // The first image's keys stand at the top, so that a plain file gives a plain object. The other
 // members of an archive, or slices of a universal binary, follow in a list.
 static void write_all(struct json *json, const struct inputs *inputs, const struct stores *stores)
@@ -21,17 +39,17 @@ static void write_all(struct json *json, const struct inputs *inputs, const stru
     text_add(json->out, "\n");
 }
 
-void command_locate(struct run *run)
+static void run_locate(struct run *run, const void *own)
 {
-    const struct options *options = &run->options;
+    const struct locate_command_options *options = own;
     AUTO(inputs_free)
-    struct inputs *inputs =
-        run_open_inputs(run, options->paths.items, options->paths.count, &run->problems);
+    struct inputs *inputs = run_open_inputs(run, run_inputs_options(run), run->options.paths.items,
+                                            run->options.paths.count);
     struct page page = run_page(run);
     SCOPED(stores_free) struct stores stores;
     bool is_any_found = false;
 
-    stores_find(&options->locate, &stores);
+    stores_find(&run->options.locate, &stores);
     VECTOR_EACH (build, inputs_builds(inputs)) {
         is_any_found |= build_load_whole(*build, &run->problems);
 
@@ -48,3 +66,25 @@ void command_locate(struct run *run)
         run_raise(run, EXIT_NOTHING);
     run_report_problems(run, &run->problems);
 }
+
+static struct error *validate(const struct common_options *common, const void *own)
+{
+    (void)own;
+    return require_paths(common);
+}
+
+const struct command locate_command = {
+    .name = "locate",
+    .summary = "show the search for debug info",
+    .usage = STRINGS("[OPTION]... FILE..."),
+    .description = "Shows a file's identity, each place where its debug info was looked for, and "
+                   "what was found there.",
+    .examples = STRINGS("layoutdump locate /usr/bin/app",
+                        "layoutdump locate --debug-dir symbols --format json app"),
+    .tables = TABLES(&debug_file_options, OPTION_TABLE("General", format_specs), &output_options,
+                     &general_options),
+    .defaults = &(const struct locate_command_options){0},
+    .options_size = sizeof(struct locate_command_options),
+    .validate = validate,
+    .run = run_locate,
+};

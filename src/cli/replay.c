@@ -8,8 +8,53 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_HTML,
+    FORMAT_CHROME,
+};
+
+struct replay_options {
+    string_list functions;
+    uint64_t depth;    // or 0
+    uint64_t interval; // in nanoseconds; 0 if not given
+    bool shows_objects, shows_counters;
+    enum format format;
+};
+
+static const struct choice formats[] = {{"text", FORMAT_TEXT},
+                                        {"json", FORMAT_JSON},
+                                        {"html", FORMAT_HTML},
+                                        {"chrome", FORMAT_CHROME},
+                                        {0}};
+
+#define OWNER struct replay_options
+// clang-format off
+static const struct option_spec replay_specs[] = {
+    {"function", 0, "GLOB", "only these functions, and what they call", LIST(functions)},
+    {"depth", 0, "N", "only N levels of calls", NUMBER(depth, 1, UINT32_MAX)},
+    {"objects", 0, NULL, "the objects constructed, destructed and leaked, and their calls",
+     FLAG(shows_objects)},
+    {"counters", 0, NULL, "counters and live objects over time", FLAG(shows_counters)},
+    {"every", 0, "TIME", "the time between two rows of counters", DURATION(interval)},
+};
+
+static const struct option_spec format_specs[] = {
+    {"format", 0, "FORMAT", "the output's format", CHOICE(format, formats)},
+};
+
+#undef OWNER
+#define OWNER struct common_options
+static const struct option_spec class_specs[] = {
+    {"class", 0, "NAME", "the same as -t", LIST(query.types)},
+};
+static const struct option_table class_options = {"Selecting types", class_specs, 1, true};
+// clang-format on
+
 struct replay {
     struct run *run;
+    const struct replay_options *options;
     struct trace trace;
     struct names names;
     struct object_tracker tracker;
@@ -18,12 +63,12 @@ struct replay {
 
 static void print_calls(struct replay *replay)
 {
-    const struct options *options = &replay->run->options;
+    const struct replay_options *options = replay->options;
     struct output *output = &replay->run->output;
     struct call_writer writer = {.stream = output_stream(output),
                                  .json = {.out = &output->text},
                                  .names_threads = replay->trace.threads.count > 1};
-    struct call_filter filter = {&options->query, &options->functions, options->depth};
+    struct call_filter filter = {&replay->run->options.query, &options->functions, options->depth};
     bool is_chrome = options->format == FORMAT_CHROME;
 
     if (options->format != FORMAT_TEXT) {
@@ -52,7 +97,7 @@ static void print_calls(struct replay *replay)
 
 static void print_objects(struct replay *replay)
 {
-    const struct options *options = &replay->run->options;
+    const struct replay_options *options = replay->options;
     struct page page = run_page(replay->run);
     struct json json = {.out = page.out};
 
@@ -133,20 +178,20 @@ static void explain_trace(struct replay *replay)
 static struct error *report(struct replay *replay)
 {
     struct run *run = replay->run;
-    const struct options *options = &run->options;
+    const struct replay_options *options = replay->options;
     struct inputs_options settings = run_inputs_options(run);
     bool wants_history = options->shows_counters || options->format == FORMAT_HTML ||
                          options->format == FORMAT_CHROME;
 
-    PASS(names_open(&replay->names, &replay->trace, &settings, options->paths.items + 1,
-                    options->paths.count - 1));
+    PASS(names_open(&replay->names, &replay->trace, &settings, run->options.paths.items + 1,
+                    run->options.paths.count - 1));
     if (!replay->trace.threads.count && !(wants_history && replay->trace.header->counter_count))
         return replay->trace.is_truncated
                    ? error_new(ERROR_NOTHING, "has no call before the cut")
                    : error_with_cure(error_new(ERROR_NOTHING, "holds no calls"),
                                      "build the program with -g -finstrument-functions");
     if (wants_history || options->shows_objects) {
-        object_tracker_init(&replay->tracker, &replay->names, &options->query);
+        object_tracker_init(&replay->tracker, &replay->names, &run->options.query);
         replay_objects(&replay->trace, &replay->tracker, options->interval,
                        wants_history ? &replay->history : NULL);
     }
@@ -160,10 +205,11 @@ static struct error *report(struct replay *replay)
     return NULL;
 }
 
-void command_replay(struct run *run)
+static void run_replay(struct run *run, const void *own)
 {
+
     const char *path = run->options.paths.items[0];
-    struct replay replay = {.run = run};
+    struct replay replay = {.run = run, .options = own};
     struct error *error = trace_open(path, &replay.trace);
     bool is_open = !error;
 
@@ -179,3 +225,34 @@ void command_replay(struct run *run)
     names_free(&replay.names);
     trace_close(&replay.trace);
 }
+
+static struct error *validate(const struct common_options *common, const void *own)
+{
+    const struct replay_options *options = own;
+
+    if (!common->paths.count)
+        return error_new(ERROR_INPUT, "usage: layoutdump replay TRACE");
+    if ((options->functions.count || options->depth) && options->format != FORMAT_CHROME &&
+        (options->shows_objects || options->shows_counters || options->format == FORMAT_HTML))
+        return error_new(ERROR_INPUT,
+                         "--function and --depth filter calls, not objects or counters");
+    return NULL;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .summary = "report on a recording",
+    .usage = STRINGS("[OPTION]... TRACE [FILE]..."),
+    .description = "Prints the call trees, objects or counters that 'layoutdump trace' recorded. "
+                   "Each FILE may stand in for a module that has moved.",
+    .examples = STRINGS("layoutdump replay run.trace --depth 3",
+                        "layoutdump replay run.trace --objects --class Session",
+                        "layoutdump replay run.trace --format chrome -o perfetto.json"),
+    .tables = TABLES(OPTION_TABLE("Views", replay_specs), &name_options, &class_options,
+                     &debug_file_options, OPTION_TABLE("General", format_specs), &output_options,
+                     &general_options),
+    .defaults = &(const struct replay_options){.format = FORMAT_TEXT},
+    .options_size = sizeof(struct replay_options),
+    .validate = validate,
+    .run = run_replay,
+};

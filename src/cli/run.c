@@ -63,27 +63,37 @@ void run_report_problems(struct run *run, problem_list *problems)
     problems_free(problems);
 }
 
-struct error *run_load_rules(const struct run *run, struct rules *rules)
+struct error *load_rules(const char *named_path, struct rules *rules)
 {
-    const char *path = run->options.rules_path ? run->options.rules_path : ".layoutdump.ini";
+    const char *path = named_path ? named_path : ".layoutdump.ini";
     AUTO(file_release) struct file *file = NULL;
 
-    if (!run->options.rules_path && access(path, F_OK) != 0)
+    if (!named_path && access(path, F_OK) != 0)
         return NULL;
     TRY(file_open(path, &file), "%s", path);
     return rules_parse(file->bytes, path, rules);
 }
 
+struct error *run_refuse_to_overwrite(const struct run *run, const char *path)
+{
+    const char *output = run->options.output_path;
+
+    if (!output || !file_exists(output) || !files_are_same(path, output))
+        return NULL;
+    return error_with_cure(error_new(ERROR_INPUT, "%s is both an input and the output", path),
+                           "give -o another name");
+}
+
 struct inputs_options run_inputs_options(struct run *run)
 {
-    const struct options *options = &run->options;
+    const struct common_options *options = &run->options;
     struct inputs_options settings = {
         .locate = options->locate,
         .problems = &run->problems,
         .read =
             {
-                .wants_implicit_methods = options->shows_generated,
-                .index_mode = options->walks            ? INDEX_UNUSED
+
+                .index_mode = options->skips_index      ? INDEX_UNUSED
                               : options->verifies_index ? INDEX_VERIFIED
                                                         : INDEX_USED,
                 .threads =
@@ -96,31 +106,27 @@ struct inputs_options run_inputs_options(struct run *run)
     return settings;
 }
 
-struct inputs *run_open_inputs(struct run *run, const char *const *paths, size_t count,
-                               problem_list *problems)
+struct inputs *run_open_inputs(const struct run *run, struct inputs_options settings,
+                               const char *const *paths, size_t count)
 {
-    const struct options *options = &run->options;
-    struct inputs_options settings = run_inputs_options(run);
-
-    settings.problems = problems;
+    const string_list *extra_paths = &run->options.extra_paths;
     struct inputs *inputs = inputs_new(&settings);
 
     inputs_add_paths(inputs, paths, count, false);
-    inputs_add_paths(inputs, options->extra_paths.items, options->extra_paths.count, true);
+    inputs_add_paths(inputs, extra_paths->items, extra_paths->count, true);
     return inputs;
 }
 
 struct page run_page(struct run *run)
 {
-    const struct options *options = &run->options;
+    const struct common_options *options = &run->options;
     const char *no_color = getenv("NO_COLOR");
     bool suits_color = isatty(run->output.descriptor) && !(no_color && *no_color) &&
                        !strings_equal(getenv("TERM"), "dumb");
 
     return (struct page){
         .out = &run->output.text,
-        .is_hex = options->is_hex,
-        .is_long = options->is_long,
+
         .has_color =
             options->color == COLOR_ALWAYS || (options->color == COLOR_AUTO && suits_color),
     };

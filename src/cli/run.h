@@ -1,8 +1,9 @@
 // What every command shares: its options, its output, its messages and its exit code.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/command.h"
 #include "cli/output.h"
+#include "gate/rules.h"
 #include "render/page.h"
 
 enum exit_code {
@@ -13,7 +14,9 @@ enum exit_code {
 };
 
 struct run {
-    struct options options;
+    const struct command *command;
+    struct common_options options;
+    void *own_options; // the command's
     struct output output;
     problem_list problems; // not yet printed
     enum exit_code code;
@@ -31,13 +34,16 @@ void run_report_problems(struct run *run, problem_list *problems);
 
 // From --config, or from .layoutdump.ini if there is one. `rules` must be freed after a failure
 // too.
-struct error *run_load_rules(const struct run *run, struct rules *rules) MUST_CHECK;
+struct error *load_rules(const char *named_path, struct rules *rules) MUST_CHECK;
+
+// An error if -o names this file, which the run reads.
+struct error *run_refuse_to_overwrite(const struct run *run, const char *path) MUST_CHECK;
 
 struct inputs_options run_inputs_options(struct run *run);
 
-// With the given inputs and those of --types-from added.
-struct inputs *run_open_inputs(struct run *run, const char *const *paths, size_t count,
-                               problem_list *problems);
+// With the given paths and those of --types-from added.
+struct inputs *run_open_inputs(const struct run *run, struct inputs_options settings,
+                               const char *const *paths, size_t count);
 
 // A page that writes into the output, as the options say.
 struct page run_page(struct run *run);
@@ -46,12 +52,3 @@ void print_note(const char *format, ...) PRINTF_LIKE(1);
 
 // `run` is zeroed. Returns the exit code.
 int run_command_line(struct run *run, int count, char **arguments);
-
-void command_show(struct run *run);
-void command_locate(struct run *run);
-void command_check(struct run *run);
-void command_diff(struct run *run);
-void command_census(struct run *run);
-void command_trace(struct run *run);
-void command_replay(struct run *run);
-void command_help(struct run *run);

@@ -11,9 +11,57 @@
 
 #include <inttypes.h>
 
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_HTML,
+    FORMAT_ASSERTS,
+};
+
+struct show_options {
+    bool is_long, is_hex, expands, reorders, shows_summary, shows_conflicts, shows_generated;
+    bool hides_vftables;
+    uint64_t offset;          // or UNKNOWN
+    uint64_t top, cache_line; // 0 if not given
+    enum sort_key sort_key;   // SORT_KEY_COUNT if not given
+    enum format format;
+};
+
+static const struct choice formats[] = {{"text", FORMAT_TEXT},
+                                        {"json", FORMAT_JSON},
+                                        {"html", FORMAT_HTML},
+                                        {"asserts", FORMAT_ASSERTS},
+                                        {0}};
+static const struct choice sort_keys[] = {{"name", SORT_NAME},       {"size", SORT_SIZE},
+                                          {"padding", SORT_PADDING}, {"deep", SORT_DEEP},
+                                          {"savings", SORT_SAVINGS}, {0}};
+
+#define OWNER struct show_options
+// clang-format off
+static const struct option_spec view_specs[] = {
+    {"long", 'l', NULL, "sizes, types, unused bits, cache lines and totals", FLAG(is_long)},
+    {"expand", 'E', NULL, "open members of class type", FLAG(expands)},
+    {"at", 0, "OFFSET", "the member at a byte offset", NUMBER(offset, 0, MAX_TYPE_SIZE)},
+    {"summary", 0, NULL, "one line for each type, with totals", FLAG(shows_summary)},
+    {"sort", 0, "KEY", "order the types by", CHOICE(sort_key, sort_keys)},
+    {"top", 0, "N", "only the first N types", NUMBER(top, 1, UINT32_MAX)},
+    {"reorder", 0, NULL, "the smallest order of the members", FLAG(reorders)},
+    {"conflicts", 0, NULL, "only names that have more than one layout", FLAG(shows_conflicts)},
+    {"generated", 0, NULL, "what the compiler added to the class", FLAG(shows_generated)},
+    {"no-vtables", 0, NULL, "leave out the vftables", FLAG(hides_vftables)},
+    {"hex", 0, NULL, "offsets and sizes in hexadecimal", FLAG(is_hex)},
+    {"cacheline", 0, "N", "the size of a cache line; the default is the target's",
+     NUMBER(cache_line, 1, 1 << 20)},
+};
+
+static const struct option_spec format_specs[] = {
+    {"format", 0, "FORMAT", "the output's format", CHOICE(format, formats)},
+};
+// clang-format on
+
 struct show {
     struct run *run;
-    const struct options *options;
+    const struct show_options *options;
     struct inputs *inputs;
     selection chosen;
     ranking ranked; // all the types, in the order to show them
@@ -47,9 +95,9 @@ static void keep_conflicts(selection *chosen)
 // Without --summary, --sort or --top the order is the selection's, and nothing need be measured.
 static void rank_types(struct show *show)
 {
-    const struct options *options = show->options;
-    bool is_ranked = options->shows_summary || options->has_sort_key || options->top;
-    enum sort_key key = options->has_sort_key ? options->sort_key : SORT_PADDING;
+    const struct show_options *options = show->options;
+    bool is_ranked = options->shows_summary || options->sort_key != SORT_KEY_COUNT || options->top;
+    enum sort_key key = options->sort_key != SORT_KEY_COUNT ? options->sort_key : SORT_PADDING;
     struct report_options wanted = {.deep_padding = options->shows_summary || key == SORT_DEEP,
                                     .savings = options->shows_summary || key == SORT_SAVINGS};
 
@@ -68,7 +116,7 @@ static void rank_types(struct show *show)
     show->shown = options->top ? MIN(options->top, show->ranked.count) : show->ranked.count;
 }
 
-static struct report_options report_options_for(const struct options *options)
+static struct report_options report_options_for(const struct show_options *options)
 {
     bool is_html = options->format == FORMAT_HTML;
     bool is_document = is_html || options->format == FORMAT_JSON;
@@ -78,12 +126,12 @@ static struct report_options report_options_for(const struct options *options)
         .details = is_html || options->is_long,
         .deep_padding = is_document || options->is_long,
         .vftables = !options->hides_vftables && options->format != FORMAT_ASSERTS &&
-                    (is_document || !options->has_offset),
+                    (is_document || options->offset == UNKNOWN),
         .generated = options->shows_generated,
         .expanded = options->expands && !is_html,
         .parts = is_html,
         .order = is_document || options->reorders,
-        .has_offset = options->has_offset,
+        .has_offset = options->offset != UNKNOWN,
         .offset = options->offset,
         .cache_line = options->cache_line,
     };
@@ -102,7 +150,7 @@ static void print_type(struct show *show, const struct report *report)
                             show->options->reorders || show->options->format == FORMAT_HTML
                                 ? SNAPSHOT_WITH_REORDER
                                 : SNAPSHOT_FULL);
-    } else if (show->options->has_offset) {
+    } else if (show->options->offset != UNKNOWN) {
         draw_member_paths(&show->page, report);
     } else {
         draw_type(&show->page, report);
@@ -181,26 +229,31 @@ static void print_all(struct show *show)
     }
 }
 
-void command_show(struct run *run)
+static void run_show(struct run *run, const void *own)
 {
-    const struct options *options = &run->options;
+    const struct show_options *options = own;
+    struct inputs_options settings = run_inputs_options(run);
+
+    settings.read.wants_implicit_methods = options->shows_generated;
     AUTO(inputs_free)
     struct inputs *inputs =
-        run_open_inputs(run, options->paths.items, options->paths.count, &run->problems);
+        run_open_inputs(run, settings, run->options.paths.items, run->options.paths.count);
     struct show show = {.run = run,
                         .options = options,
                         .inputs = inputs,
                         .page = run_page(run),
                         .json = {.out = &run->output.text}};
 
+    show.page.is_hex = options->is_hex;
+    show.page.is_long = options->is_long;
     if (inputs_snapshot_paths(inputs)->count &&
-        (options->has_offset || options->expands || options->shows_generated))
+        (options->offset != UNKNOWN || options->expands || options->shows_generated))
         run_check(run,
                   error_new(ERROR_INPUT,
                             "%s: --at, --expand and --generated need the objects, not a snapshot",
                             inputs_snapshot_paths(inputs)->items[0]));
     else
-        inputs_select(inputs, &options->query, &show.chosen);
+        inputs_select(inputs, &run->options.query, &show.chosen);
     if (show.chosen.count) {
         if (options->shows_conflicts)
             keep_conflicts(&show.chosen);
@@ -208,7 +261,7 @@ void command_show(struct run *run)
         print_all(&show);
         run_check(run, output_commit(&run->output));
     }
-    if (options->has_offset && show.shown && !show.path_count && !run->output.failure)
+    if (options->offset != UNKNOWN && show.shown && !show.path_count && !run->output.failure)
         run_check(run,
                   error_new(ERROR_NOTHING, "offset %" PRIu64 " lies past the end of %s",
                             options->offset,
@@ -222,3 +275,38 @@ void command_show(struct run *run)
     VECTOR_FREE(&show.chosen);
     VECTOR_FREE(&show.ranked);
 }
+
+static struct error *validate(const struct common_options *common, const void *own)
+{
+    const struct show_options *options = own;
+
+    if (options->offset != UNKNOWN && (options->shows_summary || options->format > FORMAT_JSON))
+        return error_new(ERROR_INPUT,
+                         "--at goes only with --format text or json, and not with --summary");
+    if (options->shows_conflicts && common->query.stops_at_first)
+        return error_new(ERROR_INPUT,
+                         "--conflicts needs every definition, so it cannot go with --first");
+    if (options->cache_line && !is_power_of_two(options->cache_line))
+        return error_new(ERROR_INPUT, "--cacheline takes a power of two");
+    return require_paths(common);
+}
+
+const struct command show_command = {
+    .summary = "draw layouts",
+    .usage = STRINGS("[OPTION]... FILE...", "COMMAND [OPTION]... ARGUMENT..."),
+    .description =
+        "Draws struct and class layouts from debug info. FILE is an object, archive, library or "
+        "program built with -g, a directory of them, a snapshot, or @LIST for a file with one path "
+        "on each line. MSVC's /d1reportSingleClassLayoutNAME and /d1reportAllClassLayout work too.",
+    .examples = STRINGS("layoutdump -t MyStruct foo.o",
+                        "layoutdump -t 'std::vector<int>' -t 'net::*' build/",
+                        "layoutdump --summary --sort savings --top 20 app",
+                        "layoutdump -t MyStruct --long --reorder foo.o"),
+    .tables = TABLES(&name_options, &source_options, &file_options,
+                     OPTION_TABLE("Views", view_specs), &debug_file_options, &reading_options,
+                     OPTION_TABLE("General", format_specs), &output_options, &general_options),
+    .defaults = &(const struct show_options){.offset = UNKNOWN, .sort_key = SORT_KEY_COUNT},
+    .options_size = sizeof(struct show_options),
+    .validate = validate,
+    .run = run_show,
+};

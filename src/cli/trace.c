@@ -7,20 +7,39 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
+enum format {
+    FORMAT_TEXT,
+};
+
+struct trace_options {
+    uint64_t interval; // in nanoseconds
+
+    enum format format;
+};
+
+static const struct choice formats[] = {{"text", FORMAT_TEXT}, {0}};
+
+#define OWNER struct trace_options
+// clang-format off
+static const struct option_spec trace_specs[] = {
+    {"every", 0, "TIME", "how often counters are sampled; the default is 10ms", DURATION(interval)},
+    {"format", 0, "FORMAT", NULL, CHOICE(format, formats)},
+};
+// clang-format on
+
 enum {
     USUAL_INTERVAL = 10000000,
     AFTER_SIGNALS = 128, // as a shell reports them
 };
 
-void command_trace(struct run *run)
+static void run_trace(struct run *run, const void *own)
 {
-    struct options *options = &run->options;
+    const struct trace_options *options = own;
 
-    VECTOR_PUSH(&options->paths, NULL);
-    struct recording recording = {.path = options->output_path,
-                                  .command = options->paths.items,
-                                  .interval =
-                                      options->interval ? options->interval : USUAL_INTERVAL,
+    VECTOR_PUSH(&run->options.paths, NULL);
+    struct recording recording = {.path = run->options.output_path,
+                                  .command = run->options.paths.items,
+                                  .interval = options->interval,
                                   .options = run_inputs_options(run)};
     const char *program = recording.command[0];
     if (!run_check(run, record_trace(&recording)))
@@ -45,3 +64,28 @@ void command_trace(struct run *run)
                             ? AFTER_SIGNALS + WTERMSIG(recording.wait_status)
                             : WEXITSTATUS(recording.wait_status);
 }
+
+static struct error *validate(const struct common_options *common, const void *own)
+{
+    (void)own;
+    if (!common->output_path || !common->paths.count)
+        return error_new(ERROR_INPUT, "usage: layoutdump trace -o TRACE -- PROGRAM ARG...");
+    return NULL;
+}
+
+const struct command trace_command = {
+    .name = "trace",
+    .summary = "record the calls of a program",
+    .usage = STRINGS("[OPTION]... -o TRACE -- PROGRAM ARG..."),
+    .description = "Runs a program that was built with -g -finstrument-functions, records its "
+                   "calls and counters in TRACE, and exits as the program does. 'layoutdump "
+                   "replay' reads the recording.",
+    .examples = STRINGS("layoutdump trace -o run.trace -- ./app --port 8080"),
+    .tables = TABLES(OPTION_TABLE("Recording", trace_specs), &debug_file_options, &output_options,
+                     &general_options),
+    .defaults = &(const struct trace_options){.interval = USUAL_INTERVAL},
+    .runs_program = true,
+    .options_size = sizeof(struct trace_options),
+    .validate = validate,
+    .run = run_trace,
+};

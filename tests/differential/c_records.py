@@ -17,7 +17,7 @@ COMPILERS = {
     "gcc-aarch64": ["aarch64-linux-gnu-gcc"],
     "gcc-arm": ["arm-linux-gnueabihf-gcc"],
     "gcc-riscv64": ["riscv64-linux-gnu-gcc"],
-    **{f"clang-{target.split('-')[0]}": ["clang-19", f"--target={target}"] for target in (
+    **{f"clang-{target.split('-')[0]}": ["clang", f"--target={target}"] for target in (
         "x86_64-linux-gnu", "i386-linux-gnu", "s390x-linux-gnu", "aarch64-linux-gnu",
         "armv7-linux-gnueabihf", "riscv32", "mips-linux-gnu", "powerpc64-linux-gnu")},
 }

@@ -10,7 +10,7 @@ from harness import ElfObject, Score, layoutdump, leaves, parse_arguments, run, 
 
 BATCH = 100
 COMPILERS = {"gcc": ["g++", "-femit-class-debug-always"],
-             "clang": ["clang++-19", "-fstandalone-debug"]}
+             "clang": ["clang++", "-fstandalone-debug"]}
 
 
 def flavor_of(number):
@@ -28,7 +28,7 @@ def build_kinds(compiler, source, stem):
             dump = stream.read()
     run(*compile_it, "-O2", "-fno-rtti", "-ffunction-sections", "-o", f"{stem}-O2-no-rtti.o")
 
-    lld = ["clang++-19", "-fuse-ld=lld"]
+    lld = ["clang++", "-fuse-ld=lld"]
     links = {
         "shared": ["g++", "-shared", f"{stem}.o"],
         "pie-relr": ["g++", "-pie", "-Wl,-z,pack-relative-relocs", f"{stem}.o"],

@@ -12,8 +12,8 @@ from harness import ElfObject, Score, layoutdump, parse_arguments, run, score_in
 
 COMPILERS = {
     "gcc-x86_64": ["gcc"], "gcc-i386": ["gcc", "-m32"],
-    "clang-x86_64": ["clang-19"], "clang-i386": ["clang-19", "-m32"],
-    "clang-arm": ["clang-19", "--target=armv7-linux-gnueabihf"],
+    "clang-x86_64": ["clang"], "clang-i386": ["clang", "-m32"],
+    "clang-arm": ["clang", "--target=armv7-linux-gnueabihf"],
     "gcc-arm": ["arm-linux-gnueabihf-gcc"],
 }
 PRELUDE = """

@@ -26,7 +26,13 @@ WAYS = ["--long --reorder --generated", "--format json --expand", "--format html
         "-t Joined -t Box -t node_t", "--no-index", "--all"]
 EXTREMES = [0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0xffff, 2**31 - 1, 2**32 - 16, 2**32 - 1, 2**40,
             2**63, 2**64 - 1]
-CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
+PRINTABLE = bytes([9, 10, *range(0x20, 0x7f), *range(0x80, 0x100)])
+C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+
+
+def has_control(text):
+    """Outputs can be a hundred megabytes, for which one regular expression takes seconds."""
+    return bool(text.translate(None, PRINTABLE) or C1_CONTROL.search(text))
 
 
 def regions(data):
@@ -88,7 +94,7 @@ def judge(program, *arguments):
         return run, "runs out of memory"
     if run.returncode >= 2 and not run.stderr.startswith(b"layoutdump: "):
         return run, "gives no reason"
-    if CONTROL.search(run.stdout + run.stderr):
+    if has_control(run.stdout + run.stderr):
         return run, "prints a control character"
     return run, None
 

@@ -21,19 +21,19 @@ BUILDS = {
     "gcc-dwarf3.so": f"g++ {LINK} -gdwarf-3 -O2",
     "gcc-types.so": f"g++ {LINK} -fdebug-types-section",
     "gcc-dwarf64.so": f"g++ {LINK} -gdwarf64",
-    "clang.so": f"clang++-19 {LINK}",
-    "clang-short.so": f"clang++-19 {LINK} -gdwarf-4 -gsimple-template-names -fdebug-types-section",
-    "clang-zstd.o": "clang++-19 -c -gz=zstd",
-    "clang-split.o": "clang++-19 -c -gsplit-dwarf=single",
-    "s390x.o": "clang++-19 -c --target=s390x-linux-gnu",
-    "riscv.o": "clang++-19 -c --target=riscv64-linux-gnu",
-    "arm.o": "clang++-19 -c --target=arm-linux-gnueabihf",
-    "mips.o": "clang++-19 -c --target=mips64el-linux-gnuabi64",
-    "mach-o.o": "clang++-19 -c --target=arm64-apple-macos",
-    "mach-o-x86.o": "clang++-19 -c --target=x86_64-apple-macos",
-    "coff.o": "clang++-19 -c --target=x86_64-w64-mingw32",
-    "msvc.o": "clang++-19 -c -gdwarf --target=x86_64-pc-windows-msvc",
-    "wasm.o": "clang++-19 -c --target=wasm32",
+    "clang.so": f"clang++ {LINK}",
+    "clang-short.so": f"clang++ {LINK} -gdwarf-4 -gsimple-template-names -fdebug-types-section",
+    "clang-zstd.o": "clang++ -c -gz=zstd",
+    "clang-split.o": "clang++ -c -gsplit-dwarf=single",
+    "s390x.o": "clang++ -c --target=s390x-linux-gnu",
+    "riscv.o": "clang++ -c --target=riscv64-linux-gnu",
+    "arm.o": "clang++ -c --target=arm-linux-gnueabihf",
+    "mips.o": "clang++ -c --target=mips64el-linux-gnuabi64",
+    "mach-o.o": "clang++ -c --target=arm64-apple-macos",
+    "mach-o-x86.o": "clang++ -c --target=x86_64-apple-macos",
+    "coff.o": "clang++ -c --target=x86_64-w64-mingw32",
+    "msvc.o": "clang++ -c -gdwarf --target=x86_64-pc-windows-msvc",
+    "wasm.o": "clang++ -c --target=wasm32",
 }
 NAMES = [
     "vector<int>\nstd::vector<int, std::allocator<int> >",
@@ -58,10 +58,10 @@ def build_objects(folder):
         run(folder, f"{command.replace(' ', ' -g -w -std=c++20 ', 1)} seed.cpp -o {name}")
     run(folder, "rustc -g --crate-type=lib --emit=obj -o rust.o seed.rs")
     run(folder, "gcc -shared -nostdlib -o rust.so rust.o")
-    run(folder, "llvm-dwp-19 clang-split.o -o clang.dwp")
+    run(folder, "llvm-dwp clang-split.o -o clang.dwp")
     run(folder, "ar rc gnu.a gcc-zlib.o clang-zstd.o")
-    run(folder, "llvm-ar-19 --format=bsd rc bsd.a mach-o.o")
-    run(folder, "llvm-lipo-19 -create mach-o.o mach-o-x86.o -output universal.o")
+    run(folder, "llvm-ar --format=bsd rc bsd.a mach-o.o")
+    run(folder, "llvm-lipo -create mach-o.o mach-o-x86.o -output universal.o")
     run(folder, "x86_64-w64-mingw32-g++-posix -g -w -std=c++20 -shared -nostdlib -fno-rtti "
                 "-Wl,--noinhibit-exec,--no-warnings seed.cpp -o pe.dll")
     shutil.copy(folder / "gcc-dwarf3.so", folder / "dwz.so")

@@ -2,17 +2,8 @@
 # Each way to install. `make test-install` runs these; each builds a copy of the sources.
 
 load ../helpers
-
-setup_file() {
-    make -s -C "$ROOT" dist BUILD="$BATS_FILE_TMPDIR"
-}
-
-unpack() {
-    mkdir source
-    tar -xf "$BATS_FILE_TMPDIR"/layoutdump-*.tar.gz -C source --strip-components=1
-}
-
-build() { make -s -j"$(nproc)" -C source "$@"; }
+load sources
+needs clang git man pkg-config dpkg-shlibdeps
 
 # expect_working PREFIX: the sources are gone, and program and library draw the compiler's layout.
 expect_working() {
@@ -36,7 +27,7 @@ expect_working() {
 
 @test "from the tarball: PREFIX, DESTDIR and the compiler's variables are honoured" {
     unpack
-    local flags=(CC=clang-19 CFLAGS=-O0 CPPFLAGS=-DNDEBUG 'LDFLAGS=-Wl,--build-id=0x1a70beef')
+    local flags=(CC=clang CFLAGS=-O0 CPPFLAGS=-DNDEBUG 'LDFLAGS=-Wl,--build-id=0x1a70beef')
     build "${flags[@]}" install DESTDIR="$PWD/stage" PREFIX=/opt/ld
     contains "$(readelf -n -p .comment stage/opt/ld/bin/layoutdump)" 'clang version'
     contains "$(readelf -n stage/opt/ld/lib/liblayoutdump.so)" 'Build ID: 1a70beef'

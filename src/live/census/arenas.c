@@ -31,8 +31,9 @@ static bool holds_bins(const struct memory *memory, const struct area *area, uin
     return faults < 2;
 }
 
-// How far before its bins the arena starts: where the ring of arenas comes back to. 0 if it does
-// not.
+// How far before its bins an arena starts, which differs between versions of glibc; or 0.
+// `malloc_state.next` links the arenas in a ring that starts at `main_arena`, so the right distance
+// is the one with which following the links leads back to this arena.
 static uint64_t measure_lead(const struct memory *memory, uint64_t bins)
 {
     for (uint64_t lead = MAX_LEAD_LENGTH; lead > -TOP; lead -= WORD) {

@@ -1,9 +1,22 @@
-// Which blocks glibc's malloc has handed out.
+// Which blocks glibc's malloc has handed out. A freed object keeps its vfptr, so without this a
+// census would count the dead along with the living.
 //
-//   | size of previous | size, flags | block ...  | size, flags |
-//   ^ chunk                          ^ pointer      its lowest bit: the chunk before is in use
+// malloc cuts its memory into *chunks* that follow each other without a gap. Each starts with its
+// size, so they can be walked from the first to the last (see malloc/malloc.c in glibc):
 //
-// Chunks in a thread's cache or a fast bin look in use too, and are found by following those lists.
+//            chunk A, in use              chunk B, free                   chunk C
+//   ... | size 48, P | block ...... | size 32, P | fd | bk | 32 | size 64, - | block ...
+//                    ^ what malloc returned                                ^ B is free
+//
+// Whether a chunk is in use is stored in the *next* one, as the lowest bit of its size: P, for
+// PREV_INUSE. Three kinds of chunk need more than that:
+//
+//   - A small chunk that is freed goes to its thread's cache (tcache) or to a fast bin, and keeps
+//     the bit set. These look in use, and are found by following those lists.
+//   - A large block is a mapping of its own, with the bit IS_MMAPPED, outside any run of chunks.
+//   - The last chunk of an arena, `top`, is the memory that has not been handed out yet.
+//
+// arenas.h finds where the runs of chunks are.
 #pragma once
 
 #include "live/census/arenas.h"

@@ -1,7 +1,20 @@
 // The trace file, version 1. docs/trace.md describes it; users keep these files.
 //
-// Every process of a run maps the file and writes straight into it, so whatever was recorded is
-// there after a crash or a kill. A block is claimed by adding to `end`, and has one writer.
+// A trace is most wanted when the program crashes, and a call must cost only nanoseconds. So
+// nothing is buffered and nothing is locked: every process of a run maps the file and writes
+// straight into it, and whatever was recorded is there after a crash or a kill.
+//
+//   0        16 KiB                                                             header.end
+//   | header | MODULE app | CALLS thread 1 | FRAMES app | CALLS thread 2 | CALLS thread 1 |
+//
+// A writer claims a block by atomically adding to `end`, and is then its only writer. A thread
+// whose block is full claims another, so its calls are read by going through its blocks in order.
+//
+//   MODULE    a program or library, where it was loaded and its build id: addresses get names later
+//   CALLS     one thread's entries into functions and exits from them, each with a time
+//   FRAMES    where each member function of a module keeps `this`. The traced program cannot read
+//             debug info, so it asks through `requests`, and the recorder writes this block
+//   SAMPLES   the header's counters, which the recorder copies at each interval
 #pragma once
 
 #include <stdatomic.h>

@@ -11,15 +11,15 @@
 
 #define RUNTIME_NAME "liblayoutdump-runtime.so"
 
-// Beside the program in a build folder, and where `make install` puts it otherwise.
+// Beside the program in a build folder, and otherwise in LIBDIR, which the Makefile gives as a path
+// from BINDIR.
 static struct error *find_runtime(char **path)
 {
     AUTO(free) char *self = realpath("/proc/self/exe", NULL);
     AUTO(free) char *folder = path_dirname(self ? self : ".");
     AUTO(free) char *beside = path_join(folder, RUNTIME_NAME);
 
-    *path =
-        file_exists(beside) ? TAKE(beside) : path_join(folder, "../lib/layoutdump/" RUNTIME_NAME);
+    *path = file_exists(beside) ? TAKE(beside) : path_join(folder, RUNTIME_FOLDER "/" RUNTIME_NAME);
     if (!file_exists(*path))
         return error_with_cure(error_new(ERROR_INPUT, "the tracing runtime %s is missing", *path),
                                "run 'make', or install layoutdump again");

@@ -1,8 +1,21 @@
 // Fingerprints let a type be decoded once, however many units repeat it.
 //
-// Equal fingerprints promise that decoding would give equal types. The reverse is not promised:
-// whatever cannot be compared cheaply, such as a reference into another unit, makes a fingerprint
-// unique, and the store folds the copies after they are decoded.
+// Each unit describes every type that it uses, so a kernel holds thousands of copies of `struct
+// task_struct`. The copies are not equal byte for byte, since they refer to other DIEs by offset. A
+// fingerprint is a hash in which each reference is replaced by the fingerprint of its target:
+//
+//   struct node {               hash("node", file, line, size,
+//       struct key key;              "key", offset 0, hash("key", ... and all its members),
+//       struct node *next;           "next", offset 8, hash(pointer, "node"))
+//   };
+//
+// A pointer counts only the name of its target. That ends cycles, and keeps a record the same in
+// the units that define its pointees and in those that only declare them.
+//
+// Equal fingerprints promise that decoding would give equal types, as model/identity.h defines
+// them, and --verify-index tests that promise. The reverse is not promised: whatever cannot be
+// compared cheaply, such as a reference into another unit, makes a fingerprint unique, and the
+// store folds the copies after they are decoded.
 #pragma once
 
 #include "frontend/dwarf/scan/outline.h"

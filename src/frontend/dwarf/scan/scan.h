@@ -1,5 +1,21 @@
-// The scanner: a unit's bytes to its outline, with no allocation per DIE and no libdwarf, so it
-// can run on any thread. It also checks every DIE's bounds before libdwarf is shown the unit.
+// The scanner: a unit's bytes to its outline (see outline.h).
+//
+// DWARF describes a program as a tree of DIEs (debugging information entries), with one tree for
+// each compilation unit. A DIE starts with the number of an *abbreviation*, which gives its tag and
+// the encoding of each attribute; the DIE itself holds only the values (DWARF 5, section 7.5):
+//
+//   .debug_abbrev    7: member, no children, name: 4 bytes, type: 4 bytes, location: 1 byte
+//
+//   .debug_info      | 07 | 3a 01 00 00 | 5e 00 00 00 | 08 |
+//                      ^    name          type          the member lies at offset 8
+//
+// Nothing gives a DIE's length, so the only way to the next one is through this one, and a large
+// program has tens of millions. libdwarf allocates memory for each DIE and each attribute. The
+// scanner instead compiles every abbreviation once, into "skip 9 bytes; the name is at 0 and the
+// type at 4" (see abbrev.h), and allocates nothing. It also needs no libdwarf, which must stay on
+// one thread, so units are scanned side by side.
+//
+// On the way it checks every DIE's bounds, so libdwarf is only shown units that are whole.
 #pragma once
 
 #include "frontend/dwarf/scan/abbrev.h"
