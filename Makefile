@@ -54,7 +54,7 @@ RUNTIME := $(BUILD)/liblayoutdump-runtime.so
 GENERATED := $(BUILD)/layoutdump.1 $(BUILD)/completion.bash $(BUILD)/completion.zsh
 
 # census, trace and replay, which need Linux.
-LIVE_SOURCES := src/live/% $(patsubst %,src/cli/%.c,census trace replay) \
+LIVE_SOURCES := src/live/% src/render/live/% $(patsubst %,src/cli/%.c,census trace replay) \
 	$(patsubst %,src/render/%.c,census census_html calls objects values report_page)
 SOURCES := $(filter-out $(if $(filter 0,$(LIVE)),$(LIVE_SOURCES)),$(sort $(shell find src -name '*.c')))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(foreach folder,$(1),$(filter src/$(folder)/%,$(SOURCES))))
