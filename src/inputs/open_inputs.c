@@ -61,7 +61,8 @@ struct build *inputs_add_image(struct inputs *inputs, struct image *image, enum 
                           .origin = origin,
                           .is_extra = is_extra,
                           .locate = &inputs->options.locate,
-                          .threads = inputs->options.read.threads};
+                          .threads = inputs->options.read.threads,
+                          .from = inputs->options.read.from};
 
     VECTOR_PUSH(&inputs->builds, arena_copy(&inputs->arena, &build, sizeof build));
     return *VECTOR_LAST(&inputs->builds);
