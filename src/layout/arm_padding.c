@@ -4,6 +4,7 @@
 
 #include "layout/deep_padding.h"
 #include "layout/extent.h"
+#include "layout/gaps.h"
 
 enum {
     MAX_LISTED_GAPS = 1 << 20,
@@ -292,15 +293,6 @@ static int compare_gaps(const void *a, const void *b)
     int order = COMPARE(first->span.start, second->span.start);
 
     return order ? order : COMPARE(first->order, second->order);
-}
-
-static void list_padding_rows(const struct row *rows, size_t count, span_list *padding)
-{
-    ARRAY_EACH (row, rows, count) {
-        if (row->kind == ROW_PADDING)
-            spans_add(padding, row_span(row).start, row_span(row).end);
-        list_padding_rows(row->rows, row->row_count, padding);
-    }
 }
 
 // Gives each bit to the first gap that has it, unless it is plain padding. The gaps of one member,

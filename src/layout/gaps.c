@@ -185,7 +185,8 @@ static void cut_gaps(struct occupancy *occupancy, const struct layout *layout,
 // Whether a gap is listed before this row. Variants and virtual bases stay together at the end.
 static bool goes_before(struct bit_span gap, const struct row *row)
 {
-    return row->kind == ROW_VIRTUAL_BASE || row->kind == ROW_VARIANT || gap.start / 8 < row->offset;
+    return row->kind == ROW_VIRTUAL_BASE || row->kind == ROW_VTORDISP || row->kind == ROW_VARIANT ||
+           gap.start / 8 < row->offset;
 }
 
 static struct row padding_row(struct bit_span gap)
@@ -291,4 +292,13 @@ void add_padding_rows(struct layout *layout, struct arena *arena)
     VECTOR_FREE(&occupancy.maybe_used);
     VECTOR_FREE(&occupancy.gaps);
     free(occupancy.is_taken);
+}
+
+void list_padding_rows(const struct row *rows, size_t count, span_list *padding)
+{
+    ARRAY_EACH (row, rows, count) {
+        if (row->kind == ROW_PADDING)
+            spans_add(padding, row_span(row).start, row_span(row).end);
+        list_padding_rows(row->rows, row->row_count, padding);
+    }
 }

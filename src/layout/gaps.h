@@ -15,3 +15,6 @@
 
 // Also sets the layout's totals and the size of each base, and marks the twins.
 void add_padding_rows(struct layout *layout, struct arena *arena);
+
+// Appends the bits of the padding rows among these, at any depth.
+void list_padding_rows(const struct row *rows, size_t count, span_list *padding);

@@ -69,7 +69,7 @@ static bool holds_byte(const struct row *row, uint64_t offset, bool is_open)
 static void add_step(struct finder *finder, const char *base, const struct row *row)
 {
     const char *dot = finder->path.length ? "." : "";
-    const char *name = row->name ? row->name : row->member ? "?" : "{vfptr}";
+    const char *name = !row->member ? hidden_field_name(row->kind) : row->name ? row->name : "?";
 
     text_printf(&finder->path, "%s%s%s%s", dot, base ? base : "", base ? "::" : "", name);
     text_add(&finder->readable_path, dot);

@@ -31,22 +31,17 @@ void cache_marks_add_line(struct page *page, const struct cache_marks *marks)
     page_add(page, " ---");
 }
 
-void cache_marks_add_crossing(struct page *page, const struct cache_marks *marks,
-                              struct bit_span span)
+enum style cache_marks_describe_crossing(const struct cache_marks *marks, struct bit_span span,
+                                         struct text *text)
 {
     uint64_t line_bits = 8 * marks->line_size;
-
-    if (!line_bits || span.end <= span.start ||
-        span.start / line_bits == (span.end - 1) / line_bits)
-        return;
-
     // A member that is larger than a line cannot help crossing one.
     bool could_fit = span.end - span.start <= line_bits;
-    page_set_style(page, could_fit ? STYLE_WARNING : STYLE_FAINT);
-    text_printf(page->out, "  [%s cache lines %" PRIu64 "-%" PRIu64 "]",
-                could_fit ? "straddles" : "spans", span.start / line_bits,
-                (span.end - 1) / line_bits);
-    page_set_style(page, STYLE_PLAIN);
+
+    if (line_bits && span.start < span.end && span.start / line_bits < (span.end - 1) / line_bits)
+        text_printf(text, "%s cache lines %" PRIu64 "-%" PRIu64, could_fit ? "straddles" : "spans",
+                    span.start / line_bits, (span.end - 1) / line_bits);
+    return could_fit ? STYLE_WARNING : STYLE_FAINT;
 }
 
 void cache_marks_add_sharing(struct page *page, const struct cache_marks *marks,

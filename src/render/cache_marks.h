@@ -22,9 +22,9 @@ bool cache_marks_enter(struct cache_marks *marks, uint64_t offset);
 // "--- cache line 1, from offset 64 ---", for the line that was entered.
 void cache_marks_add_line(struct page *page, const struct cache_marks *marks);
 
-// "  [straddles cache lines 0-1]", for a member that lies in several.
-void cache_marks_add_crossing(struct page *page, const struct cache_marks *marks,
-                              struct bit_span span);
+// Adds "straddles cache lines 0-1" for a member that lies in several, and returns its style.
+enum style cache_marks_describe_crossing(const struct cache_marks *marks, struct bit_span span,
+                                         struct text *text);
 
 // "  [shares cache line 0 with lock: false sharing?]", for an atomic or lock that does.
 void cache_marks_add_sharing(struct page *page, const struct cache_marks *marks,

@@ -90,9 +90,15 @@ static void draw_leaf(struct page *page, struct long_view *view, const struct re
 {
     if (row->kind == ROW_PADDING) {
         draw_padding(page, row, level);
-    } else if (row->kind == ROW_VFPTR) {
+    } else if (row->kind == ROW_VTORDISP) {
+        begin_row(page, row->offset, "", MAX(level, 1));
+        page_add(page, row->size == UNKNOWN ? "(possible vtordisp" : "(vtordisp");
+        page_add(page, " for vbase ");
+        page_add_name(page, row->name);
+        page_add(page, ")");
+    } else if (hidden_field_name(row->kind)) {
         begin_row(page, row->offset, "", level);
-        page_add(page, "{vfptr}");
+        page_add(page, hidden_field_name(row->kind));
     } else {
         draw_member(page, row, level);
     }
@@ -162,7 +168,8 @@ void draw_type(struct page *page, const struct report *report)
     SCOPED(long_view_free) struct long_view details = {0};
     struct long_view *view = page->is_long ? &details : NULL;
 
-    while (main_count < report->row_count && report->rows[main_count].kind != ROW_VIRTUAL_BASE)
+    while (main_count < report->row_count && report->rows[main_count].kind != ROW_VIRTUAL_BASE &&
+           report->rows[main_count].kind != ROW_VTORDISP)
         main_count++;
     page_begin_block(page);
     if (view)

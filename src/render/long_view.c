@@ -13,7 +13,8 @@ static void collect_used_bits(struct long_view *view, const struct report_row *r
     ARRAY_EACH (row, rows, count) {
         if (row->row_count)
             collect_used_bits(view, row->rows, row->row_count);
-        else if (row->kind < ROW_PADDING && report_row_is_placed(row) && !row->is_twin)
+        else if (row->kind != ROW_PADDING && !report_row_is_box(row) && report_row_is_placed(row) &&
+                 !row->is_twin)
             spans_add(&view->used, report_row_span(row).start, report_row_span(row).end);
     }
 }
@@ -71,6 +72,19 @@ void long_view_mark_unused_bits(struct page *page, struct long_view *view,
     page_add(page, "\n");
 }
 
+static void add_crossing(struct page *page, const struct long_view *view,
+                         const struct report_row *row)
+{
+    SCOPED(text_free) struct text crossing = {0};
+    enum style style = cache_marks_describe_crossing(&view->marks, report_row_span(row), &crossing);
+
+    if (crossing.length == 0)
+        return;
+    page_set_style(page, style);
+    text_printf(page->out, "  [%s]", crossing.data);
+    page_set_style(page, STYLE_PLAIN);
+}
+
 void long_view_annotate(struct page *page, struct long_view *view, const struct report_row *row)
 {
     if (row->kind == ROW_PADDING) {
@@ -87,14 +101,8 @@ void long_view_annotate(struct page *page, struct long_view *view, const struct 
         page_add_name(page, row->readable_type ? row->readable_type : row->type);
     }
     if (report_row_is_placed(row))
-        cache_marks_add_crossing(page, &view->marks, report_row_span(row));
+        add_crossing(page, view, row);
     cache_marks_add_sharing(page, &view->marks, row);
-}
-
-static void add_total(struct page *page, const char *label, uint64_t number)
-{
-    page_add(page, label);
-    page_add_number(page, number, 0);
 }
 
 void long_view_finish(struct page *page, struct long_view *view)
@@ -102,13 +110,12 @@ void long_view_finish(struct page *page, struct long_view *view)
     const struct report *report = view->report;
 
     columns_align(&view->columns, page->out, MIN_NOTES_COLUMN);
-    add_total(page, "\tsize ", report->size);
-    add_total(page, ", align ", report->align);
+    page_add(page, "\tsize ");
+    page_add_number(page, report->size, 0);
+    page_add(page, ", align ");
+    page_add_number(page, report->align, 0);
     cache_marks_add_total(page, &view->marks, report->size);
-    add_total(page, "; padding ", report->padding.bytes);
-    page_add(page, ", unused bits ");
-    page_add_count(page, report->padding.bits);
-    add_total(page, ", deep padding ", report->deep_padding.bytes);
+    page_add_padding_totals(page, report->padding, report->deep_padding.bytes);
     page_add(page, "\n");
     if (report->file) {
         page_add(page, "\tdeclared at ");

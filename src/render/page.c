@@ -70,3 +70,13 @@ void page_add_position(struct page *page, const struct report *report)
     if (report->line)
         text_printf(page->out, ":%" PRIu32, report->line);
 }
+
+void page_add_padding_totals(struct page *page, struct padding padding, uint64_t deep_bytes)
+{
+    page_add(page, "; padding ");
+    page_add_number(page, padding.bytes, 0);
+    page_add(page, ", unused bits ");
+    page_add_count(page, padding.bits);
+    page_add(page, ", deep padding ");
+    page_add_number(page, deep_bytes, 0);
+}

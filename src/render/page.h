@@ -28,6 +28,9 @@ void page_add_bars(struct page *page, unsigned level);
 // "file:line"
 void page_add_position(struct page *page, const struct report *report);
 
+// "; padding 12, unused bits 1, deep padding 12"
+void page_add_padding_totals(struct page *page, struct padding padding, uint64_t deep_bytes);
+
 void page_begin_block(struct page *page);
 
 static inline void page_add(struct page *page, const char *literal)

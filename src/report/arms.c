@@ -37,6 +37,12 @@ static uint64_t edge_line(const struct pairing *pairing, const struct report_row
            pairing->line_size;
 }
 
+static bool overlap(const struct report_row *a, const struct report_row *b)
+{
+    return report_row_span(a).start < report_row_span(b).end &&
+           report_row_span(b).start < report_row_span(a).end;
+}
+
 static void pair_up(struct pairing *pairing, size_t first)
 {
     struct synchronizer *inside = pairing->found.items + first;
@@ -63,7 +69,8 @@ static void pair_up(struct pairing *pairing, size_t first)
         const struct synchronizer *neighbour =
             users->first->holder != inside[i / 2].holder ? users->first : users->other;
 
-        if (neighbour && !shared->neighbour)
+        // A PDB can leave the arms of a union side by side in their struct.
+        if (neighbour && !shared->neighbour && !overlap(shared->row, neighbour->shared.row))
             *shared = (struct shared_line){shared->row, neighbour->shared.row, line};
     }
 }
