@@ -30,7 +30,8 @@ struct piece {
 struct loader {
     const struct image *image;
     VECTOR(struct piece) pieces;
-    uint64_t *start_by_index; // UINT64_MAX for sections that are not loaded
+    uint64_t *start_by_index;  // UINT64_MAX for sections that are not loaded
+    const uint64_t *addresses; // by index, in an unlinked object; see image_place_sections
     const struct piece *patching;
 };
 
@@ -92,9 +93,8 @@ bool image_has_dwarf(const struct image *image, enum debug_flavor flavor)
 
 static bool needs_relocating(const struct image *image, const struct piece *piece)
 {
-    // These hold no offsets, and the addresses in .debug_addr are never used.
-    bool holds_offsets = piece->id != DEBUG_ABBREV && piece->id != DEBUG_STR &&
-                         piece->id != DEBUG_LINE_STR && piece->id != DEBUG_ADDR;
+    bool holds_offsets =
+        piece->id != DEBUG_ABBREV && piece->id != DEBUG_STR && piece->id != DEBUG_LINE_STR;
 
     return holds_offsets && image->is_relocatable && image->format->visit_relocations;
 }
@@ -153,7 +153,10 @@ static struct error *apply_relocation(void *context, const struct relocation *re
                         ? loader->start_by_index[relocation->target_section]
                         : UINT64_MAX;
 
-    // Addresses of code and data mean nothing to a layout.
+    // Of the addresses, only those of variables are used, and those are plain.
+    if (kind == RELOCATION_ABSOLUTE && relocation->target_section < image->sections.count &&
+        loader->addresses[relocation->target_section] && base == UINT64_MAX)
+        base = loader->addresses[relocation->target_section];
     if (kind == RELOCATION_NONE || base == UINT64_MAX)
         return NULL;
     if (kind != RELOCATION_ABSOLUTE && kind != RELOCATION_ADD && kind != RELOCATION_SUBTRACT)
@@ -235,7 +238,8 @@ struct error *debug_sections_load(const struct image *image, enum debug_flavor f
                                   unsigned threads, struct debug_sections *sections)
 {
     AUTO(free) uint64_t *starts = xcalloc(image->sections.count, sizeof *starts);
-    struct loader loader = {.image = image, .start_by_index = starts};
+    AUTO(free) uint64_t *addresses = image_place_sections(image);
+    struct loader loader = {.image = image, .start_by_index = starts, .addresses = addresses};
 
     *sections = (struct debug_sections){0};
     struct error *error = load(&loader, flavor, threads, sections);

@@ -260,6 +260,10 @@ static void add_symbols(struct image *image, const struct symbol_table *table, s
             .size = symbol.st_size,
             .is_defined = section != UNPLACED_SYMBOL || symbol.st_shndx == SHN_COMMON,
             .is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
+            .is_data = GELF_ST_TYPE(symbol.st_info) == STT_OBJECT ||
+                       GELF_ST_TYPE(symbol.st_info) == STT_TLS,
+            .is_thread_local = GELF_ST_TYPE(symbol.st_info) == STT_TLS,
+            .section = section,
         };
         VECTOR_PUSH(symbols, added);
     }

@@ -9,6 +9,8 @@ static const struct image_format *find_format(struct bytes bytes)
         return &elf_format;
     if (bytes_start_with(bytes, "\0asm", 4))
         return &wasm_format;
+    if (raw_btf_recognize(bytes))
+        return &raw_btf_format;
     if (mach_o_recognize(bytes))
         return &mach_o_format;
     return coff_recognize(bytes) ? &coff_format : NULL;
@@ -82,6 +84,20 @@ const struct section *image_find_section(const struct image *image, const char *
         if (strcmp(section->name, name) == 0)
             return section;
     return NULL;
+}
+
+// The byte between two sections keeps what has no size, at the end of one, out of the next.
+uint64_t *image_place_sections(const struct image *image)
+{
+    uint64_t *starts = xcalloc(image->sections.count, sizeof *starts);
+    uint64_t next = 1;
+
+    for (size_t i = 0; i < image->sections.count; i++)
+        if (image->sections.items[i].is_in_memory) {
+            starts[i] = next;
+            next += image->sections.items[i].size + 1;
+        }
+    return starts;
 }
 
 // The older way to compress: a name such as .zdebug_info, then "ZLIB" and a big-endian size.

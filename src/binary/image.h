@@ -32,6 +32,10 @@ struct symbol {
     uint64_t size; // 0 where the format does not say
     bool is_defined;
     bool is_local;
+    // ELF alone states these.
+    bool is_data;         // it names an object, not code or a mere place
+    bool is_thread_local; // so that its address is an offset into each thread's block
+    uint32_t section;     // 0 for a common symbol, which the linker has yet to place
 };
 
 typedef VECTOR(struct symbol) symbol_list;
@@ -80,10 +84,12 @@ struct image {
     const char *pdb_path;
 };
 
-extern const struct image_format elf_format, coff_format, mach_o_format, wasm_format;
+extern const struct image_format elf_format, coff_format, mach_o_format, wasm_format,
+    raw_btf_format;
 
 bool coff_recognize(struct bytes bytes);
 bool mach_o_recognize(struct bytes bytes);
+bool raw_btf_recognize(struct bytes bytes);
 
 // Whether the first bytes are those of an image, or of LLVM bitcode, which stands in for one.
 bool image_recognize(struct bytes bytes);
@@ -97,6 +103,10 @@ void image_close(struct image *image);
 DEFINE_AUTO(struct image, image_close)
 
 const struct section *image_find_section(const struct image *image, const char *name);
+
+// The addresses above do not fit the debug info of a 32-bit object. There, its sections lie end to
+// end instead. Gives each section's start, or 0 if it is not in memory. The caller frees the array.
+uint64_t *image_place_sections(const struct image *image);
 
 // For the formats: the address to give a section of an unlinked object.
 static inline uint64_t unlinked_section_address(uint64_t index)

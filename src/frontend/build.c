@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "binary/locate/locate.h"
+#include "binary/unsupported.h"
 #include "frontend/frontend.h"
 
 void build_unload(struct build *build)
@@ -62,6 +63,7 @@ static struct error *explain_no_debug_info(const struct build *build)
 {
     const struct image *binary = build->binary;
     const struct search *search = build->debug_search;
+    struct error *unsupported = explain_unsupported_debug_info(binary);
 
     if (build->from != DEBUG_FORMAT_ANY) {
         const struct frontend *other =
@@ -72,6 +74,8 @@ static struct error *explain_no_debug_info(const struct build *build)
                                              binary->name, debug_format_names[build->from]),
                                    "it can be read with --from %s", other->name);
     }
+    if (unsupported)
+        return unsupported;
     if (binary->pdb_path || image_find_section(binary, ".debug$T"))
         return build_missing_file(
             build, search, "its debug info is CodeView, for a PDB file, and only DWARF is read",
@@ -134,6 +138,11 @@ void build_find_debug_image(struct build *build)
         build->frontend = frontend_for(build->debug_search->found, build->from);
     else
         build->frontend = frontend_for(build->binary, build->from);
+    for (size_t i = 0; !build->debug_search->found && !build->frontend && frontends[i]; i++)
+        if (frontends[i]->probe_references && frontends[i]->probe_references(build->binary) &&
+            (build->from == DEBUG_FORMAT_ANY ||
+             strings_equal(frontends[i]->name, debug_format_names[build->from])))
+            build->frontend = frontends[i];
 }
 
 bool build_load(struct build *build, problem_list *problems)

@@ -70,6 +70,10 @@ struct frontend {
     // Whether the image itself holds types in this format. Any thread may call it.
     bool (*probe)(const struct image *image);
 
+    // Whether it names other files that do, as a Mach-O program names its objects. This is asked
+    // only when no debug file is found, and the build then has no debug image. May be NULL.
+    bool (*probe_references)(const struct image *image);
+
     // Opens the build's debug image into `build->debug_info`. It may leave files that the image
     // refers to until they are read, or until `find_companions` asks for them all.
     struct error *(*open)(struct build *build, problem_list *problems);

@@ -174,8 +174,7 @@ static void describe_rows(struct describer *describer, struct box box, const str
             .bit_offset = shifted(row->bit_offset, 8 * box.start),
             .size = row->size,
             .is_opaque = row->kind >= ROW_BASE && !row->shape,
-            .has_value = row->variant && row->variant->has_value,
-            .value = row->variant ? row->variant->value : 0,
+            .value = row->variant ? row->variant->value : NULL,
         };
         if (row->kind == ROW_MEMBER)
             describe_member(describer, row, out);
@@ -395,7 +394,9 @@ struct report *inputs_report(struct inputs *inputs, const struct selected *selec
                                   .expands = wanted->expanded &&
                                              shape_count_inner_rows(shape, true) <= MAX_INNER_ROWS};
     report->has_vftables = wanted->vftables;
-    report->may_hide_vftables = shape->has_opaque_base && !shape->is_dynamic;
+    report->may_hide_vftables =
+        !shape->is_dynamic &&
+        (shape->has_opaque_base || toolchain_may_hide_fields(shape->record->toolchain));
     if (wanted->vftables && shape->is_dynamic)
         describe_vftables(&describer, layout, choice, report);
     describe_layout(&describer, layout, report);

@@ -31,7 +31,7 @@ static const char *name_for(const struct type *alias, const struct shape *shape)
 struct selected *groups_add(struct grouper *grouper, struct selected group)
 {
     struct inputs *inputs = grouper->inputs;
-    struct selected *added = arena_copy(&inputs->arena, &group, sizeof group);
+    struct selected *added = arena_copy(inputs->search_arena, &group, sizeof group);
 
     added->order = inputs->groups.count;
     VECTOR_PUSH(&inputs->groups, added);

@@ -20,6 +20,7 @@ struct inputs *inputs_new(const struct inputs_options *options)
     struct inputs *inputs = xcalloc(1, sizeof *inputs);
 
     inputs->options = *options;
+    inputs->search_arena = &inputs->arena;
     inputs->problems = options->problems;
     inputs->shapes = (struct shapes){.catalog = &inputs->catalog, .abi_of = cxx_abi_of};
     inputs->layouts =
@@ -76,6 +77,22 @@ void inputs_read(struct inputs *inputs, const struct read_request *request)
             (struct type_sink){&inputs->store, &inputs->catalog, inputs->problems}, options);
     }
     inputs->has_read_all |= reader_read(inputs->reader, &inputs->builds, request) && wants_all;
+}
+
+void inputs_select_in(struct inputs *inputs, const struct query *query, struct arena *arena,
+                      selection *result)
+{
+    size_t earlier = inputs->groups.count;
+
+    inputs->search_arena = arena;
+    inputs_select(inputs, query, result);
+    inputs->search_arena = &inputs->arena;
+    for (; inputs->groups.count > earlier; inputs->groups.count--) {
+        string_list *aliases = &(*VECTOR_LAST(&inputs->groups))->aliases;
+        AUTO(free) const char **on_heap = aliases->items;
+
+        aliases->items = ARENA_COPY_VECTOR(arena, aliases);
+    }
 }
 
 const build_list *inputs_builds(const struct inputs *inputs)

@@ -78,6 +78,10 @@ void inputs_read_everything(struct inputs *inputs);
 // the vector, not its items.
 void inputs_select(struct inputs *inputs, const struct query *query, selection *result);
 
+// The same for a handle that lives long: the items are in `arena`, and the handle keeps nothing.
+void inputs_select_in(struct inputs *inputs, const struct query *query, struct arena *arena,
+                      selection *result);
+
 // NULL, with a problem noted, if the type cannot be laid out. The report lives in `arena`.
 struct report *inputs_report(struct inputs *inputs, const struct selected *selected,
                              const struct report_options *wanted, struct arena *arena);

@@ -1,6 +1,7 @@
 #include "inputs/lookup.h"
 
 #include "base/hash.h"
+#include "inputs/cures.h"
 #include "model/type_text.h"
 
 enum {
@@ -26,7 +27,7 @@ bool definition_is_listed(const struct definition *definition)
 static const char *find_expansion(struct lookup *lookup, struct span name)
 {
     struct inputs *inputs = lookup->inputs;
-    const char *pattern = arena_strndup(&inputs->arena, name.start, name.length);
+    const char *pattern = arena_strndup(inputs->search_arena, name.start, name.length);
     struct name_context plain = {.store = &inputs->store};
     SCOPED(text_free) struct text meaning = {0};
 
@@ -36,7 +37,7 @@ static const char *find_expansion(struct lookup *lookup, struct span name)
             text_truncate(&meaning, 0);
             text_add_type(&meaning, *type, TYPE_WITHOUT_TYPEDEFS);
         }
-    return arena_strdup(&inputs->arena, text_string(&meaning));
+    return arena_strdup(inputs->search_arena, text_string(&meaning));
 }
 
 static const char *expand_typedef(void *data, struct span name)
@@ -136,7 +137,7 @@ const char *describe_inputs(struct inputs *inputs)
     count += inputs->snapshot_paths.count;
     if (first && is_one_file && !inputs->snapshot_paths.count)
         return first->binary->file->path;
-    return count ? arena_printf(&inputs->arena, "the %zu inputs", count) : "the inputs";
+    return count ? arena_printf(inputs->search_arena, "the %zu inputs", count) : "the inputs";
 }
 
 struct suggestion {
@@ -229,12 +230,11 @@ struct error *explain_not_found(struct inputs *inputs, const struct pattern *pat
     AUTO(free) string_list names = {0};
 
     if (declared)
-        return error_with_cure(
+        return cure_missing_definition(
             error_new(ERROR_NOTHING,
                       "no definition of type '%s' in %s: '%s' is only declared there",
                       pattern->typed, describe_inputs(inputs), declared),
-            "pass the file that defines it (--types-from FILE), or build with "
-            "-femit-class-debug-always (gcc) or -fstandalone-debug (clang)");
+            &inputs->store, declared);
     if (error)
         return error;
     VECTOR_EACH (definition, &inputs->catalog.definitions)
@@ -246,7 +246,7 @@ struct error *explain_not_found(struct inputs *inputs, const struct pattern *pat
     VECTOR_EACH (report, &inputs->stored)
         VECTOR_PUSH(&names, (*report)->name);
     text_add_suggestions(&suggestions, pattern, &names);
-    return error_with_cure(error_new(ERROR_NOTHING, "no type '%s' in %s%s", pattern->typed,
-                                     describe_inputs(inputs), text_string(&suggestions)),
-                           "%s", UNUSED_TYPES_CURE);
+    return cure_missing_type(error_new(ERROR_NOTHING, "no type '%s' in %s%s", pattern->typed,
+                                       describe_inputs(inputs), text_string(&suggestions)),
+                             &inputs->store);
 }

@@ -25,8 +25,5 @@ void look_up_glob(const struct inputs *inputs, const char *glob, hit_list *hits)
 // Why there is no hit, with the names that come nearest. The whole catalog has been read.
 struct error *explain_not_found(struct inputs *inputs, const struct pattern *pattern) MUST_CHECK;
 
-#define UNUSED_TYPES_CURE \
-    "compilers drop the types that no code uses; -fno-eliminate-unused-debug-types keeps them"
-
 // "foo.o", or "the 3 inputs".
 const char *describe_inputs(struct inputs *inputs);

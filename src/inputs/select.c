@@ -2,6 +2,7 @@
 #include "inputs/state.h"
 
 #include "inputs/closure.h"
+#include "inputs/cures.h"
 #include "inputs/snapshots.h"
 
 struct request {
@@ -154,9 +155,10 @@ static void choose_request(struct selector *selector, struct request *request)
     if (is_found || !has_readable_input(inputs))
         return;
     problems_add_unanswered(inputs->problems, request->pattern.typed,
-                            is_filtered ? explain_filtered(arena_printf(&inputs->arena, "type '%s'",
-                                                                        request->pattern.typed))
-                                        : explain_not_found(inputs, &request->pattern));
+                            is_filtered
+                                ? explain_filtered(arena_printf(inputs->search_arena, "type '%s'",
+                                                                request->pattern.typed))
+                                : explain_not_found(inputs, &request->pattern));
 }
 
 // With a NULL `text`, every type.
@@ -188,7 +190,7 @@ static void choose_containing(struct selector *selector, const char *text)
                                  : error_new(ERROR_NOTHING, "no struct, class or union in %s",
                                              describe_inputs(inputs));
     problems_add_unanswered(inputs->problems, text ? text : "",
-                            is_filtered ? error : error_with_cure(error, "%s", UNUSED_TYPES_CURE));
+                            is_filtered ? error : cure_missing_type(error, &inputs->store));
 }
 
 // A file without debug info is only a note beside others, but an error where there are no others.
@@ -212,7 +214,7 @@ void inputs_select(struct inputs *inputs, const struct query *query, selection *
 
     VECTOR_EACH (typed, &query->types)
         VECTOR_PUSH(&selector.requests,
-                    (struct request){.pattern = pattern_new(*typed, &inputs->arena)});
+                    (struct request){.pattern = pattern_new(*typed, inputs->search_arena)});
     read_requested(&selector);
 
     VECTOR_EACH (request, &selector.requests) {

@@ -9,6 +9,7 @@ struct inputs {
     struct inputs_options options;
     problem_list *problems;
     struct arena arena;
+    struct arena *search_arena; // for all that one selection allocates; see inputs_select_in
 
     build_list builds;
     struct reader *reader;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "inputs/cures.h"
 #include "layout/declarations.h"
 
 enum {
@@ -17,7 +18,8 @@ enum {
 struct group {
     VECTOR(struct error *) named;
     size_t count;
-    bool seen_gcc, seen_clang;
+    struct definition_cures definition_cures;
+    bool may_be_optimized;
 };
 
 struct unknown_log {
@@ -42,7 +44,7 @@ void unknown_log_free(struct unknown_log *log)
 }
 
 static struct error *describe(const struct unknown_reason *reason, const char *input,
-                              bool is_ambiguous)
+                              bool is_ambiguous, const struct cxx_abi *abi)
 {
     const char *subject = reason->subject ? reason->subject : "?";
     const char *others = is_ambiguous ? ", and its definitions elsewhere differ" : "";
@@ -59,21 +61,40 @@ static struct error *describe(const struct unknown_reason *reason, const char *i
             "returned class '%s' is not fully defined in %s%s, so a thunk's adjustment is unknown",
             subject, input, others);
     case UNKNOWN_VIRTUAL_BASE_OFFSET:
-        return error_new(
-            ERROR_NOTHING,
-            "the offset of virtual base '%s' is unknown: %s has no vtable that is surely "
-            "this class's, and the DWARF fits more than one layout",
-            subject, input);
+        return error_new(ERROR_NOTHING,
+                         "the offset of virtual base '%s' is unknown: %s has no %s that is surely "
+                         "this class's, and the debug info fits more than one layout",
+                         subject, input, abi->offset_table);
     case UNKNOWN_MICROSOFT_ABI:
         return error_new(
             ERROR_NOTHING,
             "%s uses Microsoft's C++ ABI, so its virtual bases and vftables are unknown", input);
     case UNKNOWN_SIZE:
-        return error_new(ERROR_NOTHING, "the size or offset of '%s' is not in the DWARF of %s",
+        return error_new(ERROR_NOTHING, "the size or offset of '%s' is not in the debug info of %s",
                          subject, input);
     case UNKNOWN_VTABLE_MISMATCH:
+        return error_new(
+            ERROR_NOTHING,
+            "the vtable in %s does not fit the debug info, so the vftables are unknown", input);
+    case UNKNOWN_LANGUAGE:
         return error_new(ERROR_NOTHING,
-                         "the vtable in %s does not fit the DWARF, so the vftables are unknown",
+                         "%s: the layout rules of %s are not modelled, so padding, alignment, "
+                         "tables and advice are unknown",
+                         input, reason->subject ? reason->subject : "its language");
+    case UNKNOWN_CONTRADICTION:
+        return error_new(ERROR_NOTHING,
+                         "in %s, '%s' would overlap another part or pass the end of its type, so "
+                         "its extent, the padding and the alignment are unknown",
+                         input, subject);
+    case UNKNOWN_UNSUPPORTED_TYPE:
+        return error_new(
+            ERROR_NOTHING,
+            "%s describes type '%s' in a way that is unsupported, so its size is unknown", input,
+            subject);
+    case UNKNOWN_UNSUPPORTED_SLOTS:
+        return error_new(ERROR_NOTHING,
+                         "the relocations that fill its vtable in %s are unsupported, and gcc does "
+                         "not record which functions are pure",
                          input);
     default:
         return error_new(
@@ -86,7 +107,7 @@ void unknown_log_add(struct inputs *inputs, const struct selected *selected,
                      const struct unknown_reason *unknowns)
 {
     struct unknown_log *log = inputs->unknowns;
-    enum compiler compiler = selected->shape->record->toolchain->compiler;
+    const struct toolchain *toolchain = selected->shape->record->toolchain;
 
     for (const struct unknown_reason *reason = unknowns; reason; reason = reason->next) {
         bool is_ambiguous = reason->type && declaration_is_ambiguous(&inputs->shapes, reason->type);
@@ -94,33 +115,44 @@ void unknown_log_add(struct inputs *inputs, const struct selected *selected,
                          : is_ambiguous ? GROUP_AMBIGUOUS
                                         : GROUP_UNDEFINED;
         struct group *group = &log->groups[index];
-        const char *cause = reason->type ? reason->subject : selected->name;
+        bool is_language = reason->kind == UNKNOWN_LANGUAGE;
+        const char *cause = reason->type || is_language ? reason->subject : selected->name;
 
-        group->seen_gcc |= compiler != COMPILER_CLANG;
-        group->seen_clang |= compiler != COMPILER_GCC;
-        if (!map_add(&log->seen, hash_mix_string(index, cause)) ||
+        // One note stands for all that is unknown of such a language's types.
+        if (toolchain_may_hide_fields(toolchain) && !is_language)
+            continue;
+        definition_cures_note(&group->definition_cures,
+                              reason->type ? reason->type->toolchain : toolchain);
+        group->may_be_optimized |= !(toolchain->options & OPTION_UNOPTIMIZED);
+        if (!map_add(&log->seen, hash_mix_string(index, cause ? cause : "")) ||
             ++group->count > MAX_CAUSES_NAMED)
             continue;
 
         const char *input = inputs_build(inputs, selected->definition->first_build)->binary->name;
-        VECTOR_PUSH(&group->named,
-                    error_within(describe(reason, input, is_ambiguous), "%s", selected->name));
+        struct error *note = describe(reason, input, is_ambiguous, selected->shape->abi);
+        VECTOR_PUSH(&group->named, is_language ? note : error_within(note, "%s", selected->name));
     }
 }
 
 static struct error *add_cure(struct error *error, unsigned index, const struct group *group)
 {
-    const char *flags = !group->seen_clang ? "-femit-class-debug-always"
-                        : !group->seen_gcc
-                            ? "-fstandalone-debug"
-                            : "-femit-class-debug-always (gcc) or -fstandalone-debug (clang)";
-
     switch (index) {
     case GROUP_UNDEFINED:
-        return error_with_cure(
-            error, "pass the file that defines it (--types-from FILE), or build with %s", flags);
+        return definition_cures_add(error, &group->definition_cures,
+                                    "pass the file that defines it (--types-from FILE)");
     case GROUP_AMBIGUOUS:
-        return error_with_cure(error, "pass only the right definition, or build with %s", flags);
+        return definition_cures_add(error, &group->definition_cures,
+                                    "pass only the right definition");
+    case UNKNOWN_LANGUAGE:
+        return error_with_cure(error,
+                               "only what its debug info states is shown; no flag adds more");
+    case UNKNOWN_CONTRADICTION:
+        return error_with_cure(error, "if its type was defined in another file, pass one from the "
+                                      "same build; else the compiler described it wrongly");
+    case UNKNOWN_UNSUPPORTED_TYPE:
+        return error_with_cure(error, "this version of layoutdump does not read it");
+    case UNKNOWN_UNSUPPORTED_SLOTS:
+        return error_with_cure(error, "this version of layoutdump does not read them");
     case UNKNOWN_MICROSOFT_ABI:
         return error_with_cure(error,
                                "DWARF cannot describe them; use clang's -fdump-record-layouts");
@@ -131,8 +163,10 @@ static struct error *add_cure(struct error *error, unsigned index, const struct 
         return error_with_cure(
             error, "check that all units define the class alike, or pass one object alone");
     default:
-        return error_with_cure(
-            error, "pass the binary or the object that holds the vtable (a -O0 build keeps it)");
+        return error_with_cure(error, "pass the binary or the object that holds the vtable (%s)",
+                               group->may_be_optimized
+                                   ? "a -O0 build keeps it"
+                                   : "there is none unless some code constructs the class");
     }
 }
 

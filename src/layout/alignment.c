@@ -1,5 +1,6 @@
 #include "layout/alignment.h"
 
+#include "base/text.h"
 #include "base/vector.h"
 #include "layout/extent.h"
 
@@ -20,6 +21,7 @@ struct placed_fields {
     VECTOR(struct placed_field) list;
     uint64_t end; // or UNKNOWN
     align_set virtual_align;
+    bool is_partial; // some part's alignment or place is not known
 };
 
 static void placed_fields_free(struct placed_fields *fields)
@@ -30,11 +32,27 @@ static void placed_fields_free(struct placed_fields *fields)
 static void add_field(struct placed_fields *fields, struct placed_field field, uint64_t end)
 {
     field.previous_end = fields->shape->record->kind == RECORD_UNION ? 0 : fields->end;
+    fields->is_partial |= field.start == UNKNOWN || field.align == ANY_ALIGN;
     if (field.start != UNKNOWN)
         VECTOR_PUSH(&fields->list, field);
+    else // like a virtual base, it counts for the whole without having a place
+        fields->virtual_align = align_larger(fields->virtual_align, field.align);
     if (fields->end == UNKNOWN && field.start > 0 && fields->shape->record->kind != RECORD_UNION)
         fields->end = 0;
     fields->end = MAX(fields->end, end);
+}
+
+// -fpack-struct=N lowers every part to N. Without the N, gcc spares bases and what has an
+// attribute.
+static align_set under_pack_option(const struct toolchain *toolchain, align_set align, bool is_base,
+                                   bool has_attribute)
+{
+    bool is_gcc = toolchain->compiler != COMPILER_CLANG;
+
+    if (!toolchain->max_field_align || align == ANY_ALIGN || (is_gcc && has_attribute))
+        return align;
+    return align_capped(align, toolchain->max_field_align) |
+           (is_gcc && is_base && toolchain->max_field_align == 1 ? align : 0);
 }
 
 static void add_base(struct placed_fields *fields, const struct base *stated,
@@ -43,11 +61,13 @@ static void add_base(struct placed_fields *fields, const struct base *stated,
     uint64_t size = base ? base->record->size : UNKNOWN;
     struct placed_field field = {
         .start = 8 * stated->offset,
-        .align = base ? base->non_virtual_align : ANY_ALIGN,
+        .align = under_pack_option(fields->shape->record->toolchain,
+                                   base ? base->non_virtual_align : ANY_ALIGN, true, false),
         .is_base = true,
         .is_record = true,
     };
 
+    fields->is_partial |= base && base->align_is_partial;
     // An empty part moves on when it meets another of its type, which needs no explaining.
     if (!base || base->may_be_empty)
         fields->end = MAX(fields->end, field.start);
@@ -64,7 +84,8 @@ static void add_member(struct shapes *shapes, struct placed_fields *fields,
         .start = member->bit_offset,
         .width = member->bit_size,
         .type_size = type_size(shapes, member->type),
-        .align = member_align(shapes, member),
+        .align =
+            under_pack_option(toolchain, member_align(shapes, member), false, member->stated_align),
         .is_record = inner != NULL,
         // clang also repeats a typedef's alignment on the member, which packing does override.
         .resists_packing =
@@ -73,8 +94,9 @@ static void add_member(struct shapes *shapes, struct placed_fields *fields,
     };
 
     if (field.width && end != UNKNOWN && is_power_of_two(field.type_size) &&
-        target_has_microsoft_bit_fields(&toolchain->target))
+        toolchain_has_microsoft_bit_fields(toolchain))
         end = align_up(end, 8 * field.type_size);
+    fields->is_partial |= inner && inner->align_is_partial && !inner->record->stated_align;
     if (inner && inner->may_be_empty)
         fields->end = MAX(fields->end, field.start);
     add_field(fields, field, end);
@@ -96,6 +118,7 @@ static void list_fields(struct shapes *shapes, const struct shape *shape,
                                                pointer_size, false),
             .is_base = shape->primary != NULL,
         };
+        vfptr.align = under_pack_option(toolchain, vfptr.align, vfptr.is_base, false);
         add_field(fields, vfptr, 8 * (uint64_t)pointer_size);
     }
     // The primary base lies first, wherever it is declared.
@@ -106,9 +129,13 @@ static void list_fields(struct shapes *shapes, const struct shape *shape,
     ARRAY_EACH (member, record->members, record->member_count)
         if (!member->is_vfptr)
             add_member(shapes, fields, member);
-    ARRAY_EACH (base, shape->virtual_bases, shape->virtual_base_count)
+    ARRAY_EACH (base, shape->virtual_bases, shape->virtual_base_count) {
+        align_set align = base->shape ? base->shape->align : ANY_ALIGN;
+
+        fields->is_partial |= !base->shape || base->shape->align_is_partial;
         fields->virtual_align =
-            align_larger(fields->virtual_align, base->shape ? base->shape->align : ANY_ALIGN);
+            align_larger(fields->virtual_align, under_pack_option(toolchain, align, true, false));
+    }
     if (shape->has_opaque_base)
         fields->virtual_align = align_larger(fields->virtual_align, ANY_ALIGN);
 }
@@ -187,7 +214,8 @@ static align_set hidden_causes(const struct record *record, uint64_t previous_en
 
     if (target_unnamed_bit_fields_align(&record->toolchain->target))
         causes |= align_range(1, 8);
-    if (!toolchain_records(record->toolchain, RECORDS_ALIGNMENT | RECORDS_ATOMICS))
+    if (!toolchain_records(record->toolchain, RECORDS_ALIGNMENT | RECORDS_ATOMICS) ||
+        record->toolchain->max_field_align) // which a #pragma pack can raise again
         causes |= explaining(previous_end, start) & dividing(start / 8);
     return causes;
 }
@@ -296,23 +324,55 @@ static align_set non_virtual_with_stated(const struct placed_fields *fields,
                                                       : stated);
 }
 
+// Go has no attribute, bit-field or packing that could raise or lower it. Its one exception is the
+// empty struct that keeps a 64-bit atomic aligned on a 32-bit machine.
+static align_set go_alignment(const struct placed_fields *fields)
+{
+    const struct record *record = fields->shape->record;
+    align_set align = ends_with(record->name, "/atomic.align64") ? 8 : 1;
+
+    VECTOR_EACH (field, &fields->list) {
+        if (!permitting(field, field->align))
+            return ANY_ALIGN;
+        align = align_larger(align, permitting(field, field->align));
+    }
+    return align & dividing(record->size) ? align : ANY_ALIGN;
+}
+
+static void derive_by_language(const struct placed_fields *fields, struct shape *shape)
+{
+    const struct record *record = shape->record;
+
+    if (record->toolchain->language == LANGUAGE_GO) {
+        shape->align = go_alignment(fields);
+    } else if (!is_c_family(record->toolchain) || shape->doubts) {
+        shape->align = record->stated_align ? record->stated_align : ANY_ALIGN;
+        shape->non_virtual_align = ANY_ALIGN;
+    } else {
+        if (!derive_plain(fields, shape))
+            derive_packed(fields, shape);
+        if (!record->stated_align)
+            shape->align =
+                target_record_align(&record->toolchain->target, toolchain_abi(record->toolchain),
+                                    record->size, shape->align);
+    }
+}
+
 void derive_alignment(struct shapes *shapes, struct shape *shape)
 {
     const struct record *record = shape->record;
     SCOPED(placed_fields_free) struct placed_fields fields;
 
     list_fields(shapes, shape, &fields);
-    if (record->toolchain->language == LANGUAGE_RUST)
-        shape->align = record->stated_align ? record->stated_align : dividing(record->size);
-    else if (!derive_plain(&fields, shape))
-        derive_packed(&fields, shape);
-    if (!record->stated_align)
-        shape->align =
-            target_record_align(&record->toolchain->target, toolchain_abi(record->toolchain),
-                                record->size, shape->align);
+    derive_by_language(&fields, shape);
+    shape->align_is_partial = fields.is_partial;
     shape->non_virtual_align =
         shape->virtual_base_count ? non_virtual_with_stated(&fields, shape) : shape->align;
     shape->align_basis = !is_power_of_two(shape->align)         ? BASIS_UNKNOWN
                          : shape->align == record->stated_align ? BASIS_STATED
+                         : shape->align_is_partial              ? BASIS_UNKNOWN
                                                                 : BASIS_DERIVED;
+    // Such a format leaves every larger alignment open that divides the size.
+    if (record->toolchain->omits_alignment && highest_bit(dividing(record->size)) > shape->align)
+        shape->align_basis = BASIS_UNKNOWN;
 }

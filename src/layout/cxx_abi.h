@@ -32,6 +32,8 @@ struct footprint {
 typedef VECTOR(struct footprint) footprint_list;
 
 struct cxx_abi {
+    const char *offset_table; // what it calls the table with virtual bases' offsets, for messages
+
     // Sets `primary`, `primary_is_virtual` and `may_be_pod`. All but the alignment is known by
     // then.
     void (*classify)(struct shapes *shapes, struct shape *shape);

@@ -128,6 +128,8 @@ struct padding layout_deep_padding(struct layouts *layouts, const struct layout 
 
     if (layout->padding.bytes == UNKNOWN || layout->shape->is_empty)
         return layout->padding;
+    if (layout->padding.bits == UNKNOWN)
+        return unknown_padding;
     list_leaves(layout->rows, layout->row_count, &leaves);
     VECTOR_EACH (leaf, &leaves)
         if ((*leaf)->offset == UNKNOWN || (*leaf)->size == UNKNOWN)

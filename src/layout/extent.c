@@ -60,16 +60,18 @@ static align_set scalar_align(const struct type *type, uint64_t size)
 
     if (type->kind == TYPE_SCALAR && type->scalar == SCALAR_COMPLEX)
         size /= 2;
-    if (toolchain->language == LANGUAGE_GO)
+    if (toolchain->language == LANGUAGE_GO && toolchain->compiler != COMPILER_GCC)
         return MIN(MAX(lowest_bit(size), 1), toolchain->target.pointer_size);
-    if (!is_c_family(toolchain))
+    if (!is_c_family(toolchain) && toolchain->language != LANGUAGE_GO)
         return align_range(1, MAX(lowest_bit(size), 1));
+
+    if (size > 8 && type->name && strstr(type->name, "_BitInt"))
+        return target_bit_int_align(&toolchain->target, toolchain_abi(toolchain), size);
 
     align_set align =
         target_scalar_align(&toolchain->target, toolchain_abi(toolchain), size, is_float);
-    // Wide _BitInts and i386's decimal floats each have a rule of their own.
-    if (type->name && size >= 8 &&
-        (strstr(type->name, "_BitInt") || starts_with(type->name, "_Decimal")))
+    // i386's decimal floats have a rule of their own.
+    if (type->name && size >= 8 && starts_with(type->name, "_Decimal"))
         align |= align_range(MIN(toolchain->target.pointer_size, align), MIN(lowest_bit(size), 16));
     return align;
 }

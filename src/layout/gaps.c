@@ -116,7 +116,7 @@ static void cover_the_unknown(const struct occupancy *occupancy, const struct la
     // Virtual bases, known or hidden in an opaque base, come after everything else.
     if (occupancy->has_unplaced || shape->has_opaque_base)
         spans_add(covered, 8 * shape->data_end, end);
-    if (layout->hierarchy.has_unplaced_fields)
+    if (layout->hierarchy.has_unplaced_fields || layout->gaps_are_unknown)
         spans_add(covered, 0, end);
 }
 
@@ -266,7 +266,8 @@ static void find_gaps(struct occupancy *occupancy, struct layout *layout, span_l
     if (layout->shape->record->size == UNKNOWN ||
         (!layout->shape->is_empty && at_most.bytes != layout->padding.bytes))
         layout->padding.bytes = UNKNOWN;
-    if (occupancy->has_unplaced || layout->padding.bytes == UNKNOWN)
+    if (occupancy->has_unplaced || layout->padding.bytes == UNKNOWN ||
+        (layout->gaps_are_unknown && at_most.bits))
         layout->padding.bits = UNKNOWN;
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "layout/extent.h"
 #include "layout/gaps.h"
+#include "layout/verify.h"
 
 typedef VECTOR(struct row) row_list;
 
@@ -102,6 +103,8 @@ static struct row member_row(struct builder *builder, const struct member *membe
 
     if (row.size == UNKNOWN && inner->kind == TYPE_RECORD && !shape_of_type(builder->shapes, inner))
         add_unknown(builder, UNKNOWN_OPAQUE_MEMBER, inner->name, inner);
+    else if (row.size == UNKNOWN && inner->kind == TYPE_OTHER && !inner->has_variable_length)
+        add_unknown(builder, UNKNOWN_UNSUPPORTED_TYPE, inner->name, NULL);
     else if (row.size == UNKNOWN || member->bit_offset == UNKNOWN)
         add_unknown(builder, UNKNOWN_SIZE, member->name ? member->name : inner->name, NULL);
     if (row_is_box(&row))
@@ -298,6 +301,7 @@ struct error *layout_build(struct layouts *layouts, const struct shape *shape,
 
     layout->rows = ARENA_COPY_VECTOR(arena, &rows);
     layout->row_count = rows.count;
+    verify_layout(layout, arena);
     add_padding_rows(layout, arena);
     *result = layout;
     return NULL;

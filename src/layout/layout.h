@@ -54,6 +54,10 @@ enum unknown_kind {
     UNKNOWN_VTABLE_MISMATCH,
     UNKNOWN_PURITY,
     UNKNOWN_RETURN_CLASS,
+    UNKNOWN_LANGUAGE,          // its rules are not modelled
+    UNKNOWN_CONTRADICTION,     // a part overlaps another, or passes the end; see verify.h
+    UNKNOWN_UNSUPPORTED_TYPE,  // the debug info describes it in a way that is not read
+    UNKNOWN_UNSUPPORTED_SLOTS, // the vtable is there, but what fills its slots is not read
     UNKNOWN_KIND_COUNT,
 };
 
@@ -70,6 +74,7 @@ struct layout {
     struct row *rows; // the main box, and then the virtual bases
     size_t row_count;
     struct padding padding; // both UNKNOWN where something may be hiding in a gap
+    bool gaps_are_unknown;  // any byte that no row covers may be in use, so none is padding
     const struct unknown_reason *unknowns;
 };
 

@@ -7,6 +7,7 @@
 #include "layout/declarations.h"
 #include "layout/extent.h"
 #include "layout/signature.h"
+#include "layout/verify.h"
 
 enum {
     MAX_SHAPE_DEPTH = 2048,
@@ -217,6 +218,35 @@ uint64_t shape_count_inner_rows(const struct shape *shape, bool is_expanded)
     return (is_expanded ? whole.expanded_row_count : whole.row_count) - shape->record->member_count;
 }
 
+static bool ends_in_slice(const struct record *record)
+{
+    const struct type *tail = record->members[record->member_count - 1].type;
+
+    return tail->has_variable_length || (tail->kind == TYPE_ARRAY && tail->count == UNKNOWN);
+}
+
+// Only the units that point to a Rust struct show that its last member is a slice. The others
+// describe the same struct, so they are given that unit's record.
+static const struct record *best_description(const struct shapes *shapes,
+                                             const struct record *record)
+{
+    if (record->toolchain->language != LANGUAGE_RUST || record->is_variant ||
+        record->member_count == 0 || ends_in_slice(record))
+        return record;
+    for (const struct definition *each = catalog_find_name(shapes->catalog, record->name); each;
+         each = each->next_namesake) {
+        const struct record *other = each->record;
+        uint32_t last = record->member_count - 1;
+
+        if (other->toolchain == record->toolchain && other->size == record->size &&
+            other->member_count == record->member_count && ends_in_slice(other) &&
+            other->members[last].name == record->members[last].name &&
+            other->members[last].bit_offset == record->members[last].bit_offset)
+            return other;
+    }
+    return record;
+}
+
 const struct shape *shape_of(struct shapes *shapes, const struct record *record)
 {
     const struct shape *known = map_get(&shapes->by_record, record->identity);
@@ -227,7 +257,7 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
         return NULL;
 
     struct shape *shape = ARENA_NEW(&shapes->arena, struct shape);
-    shape->record = record;
+    shape->record = best_description(shapes, record);
     shape->abi = shapes->abi_of(&record->toolchain->target);
     map_put(&shapes->by_record, record->identity, &under_construction);
     shapes->depth++;
@@ -236,6 +266,7 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     list_functions(shapes, shape);
     find_emptiness(shapes, shape);
     find_data_end(shapes, shape);
+    verify_parts(shapes, shape);
     shape->abi->classify(shapes, shape);
     derive_alignment(shapes, shape);
     if (shape->abi->finish)

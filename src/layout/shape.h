@@ -46,6 +46,7 @@ struct shape {
     align_set non_virtual_align;
     uint64_t plain_align; // what it would be with no alignment attribute anywhere inside
     enum basis align_basis;
+    bool align_is_partial;    // some part, at any depth, could not be counted towards it
     bool is_packed;           // some offset or the size proves it
     bool has_unexplained_gap; // more than alignment asks for: an unnamed bit-field, probably
 
@@ -55,6 +56,12 @@ struct shape {
     bool may_be_pod;   // in which case derived classes leave its tail padding alone
     bool has_opaque_base;
     bool has_virtual_destructor;
+
+    // See verify.h. There is an enum doubt for each base and then each member; NULL if all are
+    // sound.
+    const uint8_t *doubts;
+    bool holds_doubts;  // it or a part, at any depth, has some
+    uint64_t solid_end; // in bits: just past the last that nothing else may share
 
     uint64_t data_end;           // just past the last byte that the non-virtual part uses
     uint64_t subobject_count;    // in the non-virtual part; it saturates

@@ -151,6 +151,7 @@ layoutdump_status layoutdump_find(layoutdump *inputs, const char *name, layoutdu
 {
     struct query query = {.types = {&name, name != NULL, 0}};
     selection chosen = {0};
+    struct arena arena = {0};
 
     if (result)
         *result = NULL;
@@ -159,13 +160,13 @@ layoutdump_status layoutdump_find(layoutdump *inputs, const char *name, layoutdu
     problems_free(&inputs->problems);
     inputs_forget_unknowns(inputs->files);
     pthread_mutex_lock(&libdwarf_lock);
-    inputs_select(inputs->files, &query, &chosen);
+    inputs_select_in(inputs->files, &query, &arena, &chosen);
     pthread_mutex_unlock(&libdwarf_lock);
 
     if (chosen.count) {
         layoutdump_list *list = *result = xmalloc(sizeof *list);
 
-        *list = (struct layoutdump_list){.inputs = inputs, .chosen = chosen};
+        *list = (struct layoutdump_list){.inputs = inputs, .chosen = chosen, .arena = arena};
         list->reports = ARENA_ARRAY(&list->arena, const struct report *, chosen.count);
         VECTOR_PUSH(&inputs->lists, list);
         return worst_status(inputs);
@@ -173,6 +174,7 @@ layoutdump_status layoutdump_find(layoutdump *inputs, const char *name, layoutdu
     if (worst_status(inputs) == LAYOUTDUMP_OK)
         problems_add(&inputs->problems, error_new(ERROR_NOTHING, "no input could be read"));
     VECTOR_FREE(&chosen);
+    arena_free(&arena);
     return worst_status(inputs);
 }
 

@@ -103,6 +103,8 @@ layoutdump_kind layoutdump_row_kind(const layoutdump_row *row)
         [ROW_BASE] = LAYOUTDUMP_ROW_BASE,
         [ROW_VIRTUAL_BASE] = LAYOUTDUMP_ROW_VIRTUAL_BASE,
         [ROW_VARIANT] = LAYOUTDUMP_ROW_VARIANT,
+        [ROW_VBPTR] = LAYOUTDUMP_ROW_VBPTR,
+        [ROW_VTORDISP] = LAYOUTDUMP_ROW_VTORDISP,
     };
 
     return row ? kinds[ROW(row)->kind] : LAYOUTDUMP_ROW_NONE;

@@ -20,8 +20,9 @@
 
 // clang-format off
 #define TOOLCHAIN_FIELDS(VALUE, ADDRESS, OTHER) \
-    OTHER(target) VALUE(language) VALUE(compiler) VALUE(recorded) VALUE(aligns_double) \
-    VALUE(omits_types) VALUE(omits_alignment)
+    OTHER(target) VALUE(language) VALUE(compiler) VALUE(recorded) VALUE(options) \
+    ADDRESS(other_language) VALUE(lists_all_fields) VALUE(aligns_double) VALUE(omits_types) \
+    VALUE(omits_alignment) VALUE(swaps_bit_field_rules) VALUE(max_field_align)
 #define ENUMERATOR_FIELDS(VALUE, ADDRESS, OTHER) ADDRESS(name) VALUE(value)
 #define TYPE_FIELDS(VALUE, ADDRESS, OTHER) \
     VALUE(kind) VALUE(scalar) VALUE(record_kind) VALUE(naming) ADDRESS(name) ADDRESS(target) \
@@ -32,14 +33,14 @@
     ADDRESS(toolchain) OTHER(identity) OTHER(meaning)
 #define MEMBER_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) ADDRESS(type) VALUE(bit_offset) VALUE(bit_size) VALUE(stated_align) \
-    VALUE(line) VALUE(access) VALUE(is_vfptr) VALUE(is_artificial)
+    VALUE(line) VALUE(access) VALUE(is_vfptr) VALUE(is_artificial) VALUE(is_embedded)
 #define BASE_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(type) VALUE(is_virtual) VALUE(offset) VALUE(vtable_offset)
 #define METHOD_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) ADDRESS(linkage_name) ADDRESS(type) VALUE(stated_slot) VALUE(is_destructor) \
     VALUE(is_pure) VALUE(is_deleted) VALUE(states_adjustor) VALUE(adjustor)
 #define VARIANT_FIELDS(VALUE, ADDRESS, OTHER) \
-    ADDRESS(name) ADDRESS(type) VALUE(offset) VALUE(has_value) VALUE(value)
+    ADDRESS(name) ADDRESS(type) VALUE(offset) ADDRESS(value)
 #define RECORD_FIELDS(VALUE, ADDRESS, OTHER) \
     ADDRESS(name) VALUE(kind) VALUE(naming) VALUE(size) VALUE(stated_align) ADDRESS(path) \
     OTHER(file) VALUE(line) ADDRESS(linkage_name) OTHER(indirect_bases) \
@@ -48,8 +49,8 @@
     OTHER(implicit_methods) OTHER(variants) OTHER(discriminant) OTHER(template_arguments) \
     VALUE(template_argument_count) VALUE(base_count) VALUE(member_count) \
     VALUE(virtual_method_count) VALUE(implicit_method_count) VALUE(variant_count) \
-    VALUE(has_user_constructor) VALUE(has_user_destructor) VALUE(is_variant) VALUE(is_hidden) \
-    ADDRESS(toolchain) OTHER(identity)
+    VALUE(has_user_constructor) VALUE(has_user_destructor) VALUE(is_nontrivial) \
+    VALUE(is_variant) VALUE(is_hidden) ADDRESS(toolchain) OTHER(identity)
 // clang-format on
 
 DEFINE_FIELD_HASH(toolchain, TOOLCHAIN_FIELDS)

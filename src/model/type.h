@@ -30,7 +30,7 @@ enum type_kind {
     TYPE_ARRAY,
     TYPE_VECTOR,
     TYPE_FUNCTION,
-    TYPE_OTHER, // from a language whose layout rules are not known
+    TYPE_OTHER, // of a kind that is not modelled; it has at most a name and a size
 };
 
 enum scalar_kind {
@@ -86,7 +86,7 @@ struct type {
     uint8_t qualifiers; // of a member function
     bool is_variadic;
 
-    bool has_variable_length; // an array whose bound is known only at run time
+    bool has_variable_length; // its size, as an array's bound, is known only at run time
     bool is_member_typedef;   // declared in a class or a C++ function
     bool has_irregular_name;  // compilers disagree on how to write it as a template argument
     bool has_reversed_bytes;  // a scalar that is not stored in its target's byte order
@@ -118,6 +118,7 @@ struct member {
     enum access access;
     bool is_vfptr;
     bool is_artificial;
+    bool is_embedded; // in Go: declared by its type alone
 };
 
 struct base {
@@ -144,8 +145,7 @@ struct variant {
     const char *name;
     const struct type *type; // a record as large as the whole enum
     uint64_t offset;
-    bool has_value; // false for the variant that holds the niche
-    uint64_t value;
+    const char *value; // in decimal, as it can have 128 bits; NULL for the one that holds the niche
 };
 
 struct record {
@@ -179,6 +179,7 @@ struct record {
 
     bool has_user_constructor; // or destructor: one that certainly has a body
     bool has_user_destructor;  // the same, of a destructor alone
+    bool is_nontrivial;        // it shows any sign of either, if only a declaration
     bool is_variant;           // of an enum, and so no type by itself
     bool is_hidden;            // in a function, or not public in its class
     const struct toolchain *toolchain;

@@ -62,8 +62,10 @@ static void draw_box(struct page *page, struct long_view *view, const struct rep
                    : row->kind == ROW_VARIANT ? "+--- (variant "
                                               : "+--- (virtual base ");
     page_add_name(page, page->is_long && row->readable_type ? row->readable_type : row->name);
-    if (row->has_value)
-        text_printf(page->out, " = %" PRIu64, row->value);
+    if (row->value) {
+        page_add(page, " = ");
+        page_add_name(page, row->value);
+    }
     page_add(page, ")\n");
     if (row->is_opaque) {
         begin_row(page, row->offset, "", level + 1);

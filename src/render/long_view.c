@@ -56,6 +56,7 @@ void long_view_mark_unused_bits(struct page *page, struct long_view *view,
     size_t next = spans_search(&view->used, end);
 
     if (!row->bit_size || !report_row_is_placed(row) || end < view->bits_reported ||
+        (view->report->padding.bits == UNKNOWN && view->report->language == LANGUAGE_OTHER) ||
         spans_overlap(&view->used, end, end + 1))
         return;
 

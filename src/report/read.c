@@ -61,8 +61,9 @@ static void read_row(struct json_reader *reader, json_object *object, void *elem
     row->inner_layout = strtoull(json_string_or(reader, object, "inner_layout", "0"), NULL, 16);
     row->line = (uint32_t)json_number_or(reader, object, "line", 0);
     row->vtable_offset = json_signed_or(reader, object, "vtable_offset", 0);
-    row->has_value = value != NULL;
-    row->value = value ? json_object_get_uint64(value) : 0;
+    row->value = json_string_or(reader, object, "discriminant_text", NULL);
+    if (value && !row->value)
+        row->value = arena_strdup(reader->arena, json_object_get_string(value));
     JSON_READ_LIST(reader, object, "rows", row->rows, row->row_count, read_row);
 }
 

@@ -30,8 +30,7 @@ struct report_row {
     bool is_twin;          // it repeats an anonymous arm of its union; see layout/gaps.h
     bool is_opaque;        // a base or member whose class has no definition
     int64_t vtable_offset; // of the word that holds a virtual base's offset; 0 if unknown
-    bool has_value;        // a variant's discriminant
-    uint64_t value;
+    const char *value;     // a variant's discriminant, in decimal; or NULL
 
     const char *readable_type; // as a person would write it; NULL where that is the same
     bool is_addressable;       // offsetof can be used on it from outside the class
@@ -115,7 +114,7 @@ struct report {
     size_t row_count;
 
     bool has_vftables;      // they were asked for
-    bool may_hide_vftables; // in an opaque base, so that none are listed
+    bool may_hide_vftables; // in an opaque base or by its language, so that none are listed
     struct report_vftable *vftables;
     const char **own_virtuals; // the names of the virtual functions that the class itself has
     size_t vftable_count, own_virtual_count;

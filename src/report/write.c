@@ -44,9 +44,10 @@ static void write_row(struct json *json, const struct report_row *row)
         json_signed(json, "vtable_offset", row->vtable_offset ? row->vtable_offset : INT64_MIN);
     }
     if (row->kind == ROW_VARIANT) {
-        json_literal(json, "discriminant", row->has_value ? "" : "null");
-        if (row->has_value)
-            text_add_unsigned(json->out, row->value);
+        json_literal(json, "discriminant", row->value ? row->value : "null");
+        // Many readers of JSON, ours among them, cut a number off at 64 bits.
+        if (row->value && strlen(row->value) >= strlen("18446744073709551616"))
+            json_string(json, "discriminant_text", row->value);
     }
     if (!json->is_stable)
         json_optional_string(json, "readable_type", row->readable_type);

@@ -98,6 +98,18 @@ align_set target_scalar_align(const struct target *target, struct abi_options op
     return size_up_to(size, machines[target->machine].scalar_limit);
 }
 
+// x86 settled early on the alignment of `long long`, which clang then used everywhere. Other
+// machines' ABIs have since chosen 16 for gcc, and clang has followed one by one.
+align_set target_bit_int_align(const struct target *target, struct abi_options options,
+                               uint64_t size)
+{
+    align_set of_long_long = target_scalar_align(target, options, 8, false);
+
+    if (target->machine == MACHINE_X86_64 || target->machine == MACHINE_I386)
+        return of_long_long;
+    return of_long_long | size_up_to(size, machines[target->machine].scalar_limit);
+}
+
 align_set target_vector_align(const struct target *target, struct abi_options options,
                               uint64_t size)
 {

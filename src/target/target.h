@@ -78,6 +78,8 @@ struct abi_options {
 // Alignments as members of a record, which is not always what __alignof__ says.
 align_set target_scalar_align(const struct target *target, struct abi_options options,
                               uint64_t size, bool is_float);
+align_set target_bit_int_align(const struct target *target, struct abi_options options,
+                               uint64_t size); // of a _BitInt that is wider than 64 bits
 align_set target_vector_align(const struct target *target, struct abi_options options,
                               uint64_t size);
 align_set target_atomic_align(const struct target *target, struct abi_options options,

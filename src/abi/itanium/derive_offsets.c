@@ -211,7 +211,7 @@ static bool shows_packing(struct shapes *shapes, const struct shape *shape)
         if (inner && inner->is_packed)
             return true;
     }
-    return shape->is_packed;
+    return shape->is_packed || shape->record->toolchain->max_field_align;
 }
 
 static void search_all(struct search *search)

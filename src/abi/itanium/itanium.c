@@ -17,6 +17,8 @@ static uint64_t member_pointer_size(const struct type *pointer)
 
 static void place_virtual_bases(struct hierarchy *hierarchy, const struct class_symbol *vtable)
 {
+    if (!is_c_family(hierarchy->complete->shape->record->toolchain))
+        return;
     if (vtable && read_virtual_base_offsets(hierarchy, vtable))
         return;
     if (!hierarchy->complete->shape->has_opaque_base && locate_vbase_offsets(hierarchy))
@@ -30,6 +32,7 @@ static void list_footprints(struct shapes *shapes, const struct shape *shape,
 }
 
 const struct cxx_abi itanium_abi = {
+    .offset_table = "vtable",
     .classify = itanium_classify,
     .member_pointer_size = member_pointer_size,
     .place_virtual_bases = place_virtual_bases,

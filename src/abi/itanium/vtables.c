@@ -275,7 +275,7 @@ const struct vtables *itanium_build_vtables(struct layouts *layouts, struct layo
         .overriders = {.hierarchy = &layout->hierarchy, .arena = arena},
     };
 
-    if (shape->has_opaque_base)
+    if (shape->has_opaque_base || !is_c_family(shape->record->toolchain))
         return vtables;
     vtables->basis = BASIS_DERIVED;
     if (!shape->is_dynamic)
@@ -286,10 +286,13 @@ const struct vtables *itanium_build_vtables(struct layouts *layouts, struct layo
         is_sound = confirm_with_bytes(vtables, symbol) || !is_certain;
     if (!is_sound)
         *vtables = (struct vtables){.basis = BASIS_UNKNOWN};
-    if (!is_sound || may_have_pure_slot(vtables))
-        layout_add_unknown(
-            layout, arena,
-            (struct unknown_reason){.kind = is_sound ? UNKNOWN_PURITY : UNKNOWN_VTABLE_MISMATCH,
-                                    .subject = shape->record->name});
+    if (!is_sound || may_have_pure_slot(vtables)) {
+        enum unknown_kind kind = !is_sound                        ? UNKNOWN_VTABLE_MISMATCH
+                                 : vtables->basis == BASIS_VTABLE ? UNKNOWN_UNSUPPORTED_SLOTS
+                                                                  : UNKNOWN_PURITY;
+
+        layout_add_unknown(layout, arena,
+                           (struct unknown_reason){.kind = kind, .subject = shape->record->name});
+    }
     return vtables;
 }

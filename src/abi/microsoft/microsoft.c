@@ -64,6 +64,7 @@ static const struct vtables *build_vtables(struct layouts *layouts, struct layou
 }
 
 const struct cxx_abi microsoft_abi = {
+    .offset_table = "vbtable",
     .classify = classify,
     .member_pointer_size = member_pointer_size,
     .place_virtual_bases = place_virtual_bases,

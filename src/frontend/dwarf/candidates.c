@@ -86,6 +86,23 @@ static void consider_typedef(struct candidates *candidates, struct outline *outl
     }
 }
 
+// By name, a declaration serves as well as a definition: it tells that the name is a variable's.
+static void consider_named_value(struct candidates *candidates, struct outline *outline,
+                                 uint32_t index, const struct keywords *wanted)
+{
+    const struct entry *entry = outline_entry(outline, index);
+    bool has_address = entry->flags & ENTRY_HAS_ADDRESS;
+    bool is_named = wanted->list.count && keywords_match(wanted, entry->name);
+    bool is_outside_functions = outline_entry(outline, entry->parent)->tag != DW_TAG_subprogram;
+
+    if (entry->tag == DW_TAG_enumeration_type ? is_named || !wanted->list.count
+                                              : is_named && tag_is_typedef(entry->tag))
+        add(candidates, outline, index, CANDIDATE_ENUM);
+    else if (entry_is_variable(entry) &&
+             (wanted->list.count ? is_named && (has_address || is_outside_functions) : has_address))
+        VECTOR_PUSH(&candidates->variables, index);
+}
+
 void candidates_find(struct candidates *candidates, struct outline *outline,
                      const struct keywords *wanted)
 {
@@ -94,6 +111,8 @@ void candidates_find(struct candidates *candidates, struct outline *outline,
     for (uint32_t index = 1; index < outline->entries.count; index++) {
         unsigned tag = outline_entry(outline, index)->tag;
 
+        if (outline->options->wants_named_values)
+            consider_named_value(candidates, outline, index, wanted);
         if (outline->options->wants_only_frames) {
             if (tag == DW_TAG_subprogram && outline->toolchain.language == LANGUAGE_CXX &&
                 !(outline_entry(outline, index)->flags & ENTRY_DECLARATION))
@@ -105,7 +124,8 @@ void candidates_find(struct candidates *candidates, struct outline *outline,
         else if (tag == DW_TAG_imported_unit)
             VECTOR_PUSH(&candidates->imports, index);
         else if ((outline_entry(outline, index)->flags & ENTRY_HAS_ADDRESS) &&
-                 outline->options->wants_values && !wanted->list.count)
+                 outline->options->wants_values && !outline->options->wants_named_values &&
+                 !wanted->list.count)
             VECTOR_PUSH(&candidates->variables, index);
     }
 }

@@ -17,11 +17,14 @@ enum candidate_kind {
     CANDIDATE_DECLARATION,   // of a wanted record, for the message if no definition turns up
     CANDIDATE_NAMED_TYPEDEF, // of any type, for a template argument that is written with it
     CANDIDATE_FAR_TYPEDEF,   // leads into another unit, so only decoding tells whether it is wanted
+    CANDIDATE_ENUM,          // or a typedef that may lead to one
 };
 
 static inline enum reach candidate_reach(enum candidate_kind kind)
 {
-    return kind == CANDIDATE_RECORD || kind == CANDIDATE_TYPEDEF ? REACH_VALUE : REACH_MENTION;
+    return kind == CANDIDATE_RECORD || kind == CANDIDATE_TYPEDEF || kind == CANDIDATE_ENUM
+               ? REACH_VALUE
+               : REACH_MENTION;
 }
 
 struct candidate {

@@ -33,7 +33,11 @@ static bool add_scope(struct decoder *decoder, struct node node, struct text *na
     if (!node.outline)
         return false;
 
+    // The module that clang's -gmodules puts round a type is no scope of the language.
     uint32_t parent = node_entry(node)->parent;
+    while (node_language(node) == LANGUAGE_CXX &&
+           outline_entry(node.outline, parent)->tag == DW_TAG_module)
+        parent = outline_entry(node.outline, parent)->parent;
     return parent == 0 || add_scope_named(decoder, node_at(node, parent), name, draft);
 }
 

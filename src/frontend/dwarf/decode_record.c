@@ -1,24 +1,10 @@
 // The contents of a struct, class or union.
-#include "frontend/dwarf/node.h"
+#include "frontend/dwarf/record_draft.h"
 
 #include "base/path.h"
 #include "model/name.h"
 #include "model/spelling.h"
 #include "model/type_text.h"
-
-// It is on the heap, since records nest deeply.
-struct record_draft {
-    struct record record;
-    VECTOR(struct base) bases;
-    VECTOR(struct member) members;
-    VECTOR(struct method) virtual_methods;
-    VECTOR(struct method) implicit_methods;
-    VECTOR(struct variant) variants;
-    type_list template_arguments;
-    struct member discriminant;
-    struct die die;              // the one being read
-    bool is_passed_by_reference; // clang's sign that copying or destroying it takes code
-};
 
 static void record_draft_free(struct record_draft *draft)
 {
@@ -31,11 +17,6 @@ static void record_draft_free(struct record_draft *draft)
     free(draft);
 }
 DEFINE_AUTO(struct record_draft, record_draft_free)
-
-static bool is_big_endian(const struct record_draft *draft)
-{
-    return draft->record.toolchain->target.big_endian;
-}
 
 // A member with no location is at 0, except after a variable-length one, where gcc gives up.
 static uint64_t byte_offset(const struct record_draft *draft)
@@ -85,8 +66,25 @@ static bool is_vfptr(const struct die *die)
            (starts_with(die->name, "_vptr.") || starts_with(die->name, "_vptr$"));
 }
 
-static bool decode_member(struct decoder *decoder, struct node node, struct record_draft *draft,
-                          struct member *member)
+// A position that is not a constant, or that is given in bits for a member of no known width, is
+// worth nothing without the rest.
+static void place_member(struct decoder *decoder, struct node node, struct record_draft *draft,
+                         struct member *member)
+{
+    const struct die *die = &draft->die;
+    bool takes_width_of_type = die_has(die, NUMBER_DATA_BIT_OFFSET) &&
+                               !die_has(die, NUMBER_BIT_SIZE) &&
+                               !is_c_family(draft->record.toolchain);
+    uint64_t width = takes_width_of_type             ? bit_width_of_type(decoder, node)
+                     : die_has(die, NUMBER_BIT_SIZE) ? die_number(die, NUMBER_BIT_SIZE, UNKNOWN)
+                                                     : 0;
+
+    member->bit_size = width == UNKNOWN ? 0 : width;
+    member->bit_offset = width == UNKNOWN ? UNKNOWN : bit_offset(draft, member);
+}
+
+bool decode_member(struct decoder *decoder, struct node node, struct record_draft *draft,
+                   struct member *member)
 {
     const struct die *die = &draft->die;
     const struct type *type = decode_type_of(decoder, node, REACH_VALUE);
@@ -102,19 +100,44 @@ static bool decode_member(struct decoder *decoder, struct node node, struct reco
     *member = (struct member){
         .name = store_string(decoder->store, name),
         .type = type,
-        .bit_size = die_number(die, NUMBER_BIT_SIZE, 0),
         .stated_align = die_alignment(die),
         .is_vfptr = is_vfptr(die),
         .is_artificial = die->flags & DIE_ARTIFICIAL,
+        .is_embedded = die->flags & DIE_EMBEDDED,
         .line = (uint32_t)die_number(die, NUMBER_LINE, 0),
         .access = access_of(die, draft->record.kind == RECORD_CLASS, node),
     };
-    member->bit_offset = bit_offset(draft, member);
-    if (member->bit_size > UINT32_MAX ||
-        (member->bit_offset != UNKNOWN &&
-         member->bit_offset / 8 > MIN(draft->record.size, MAX_TYPE_SIZE)))
+    place_member(decoder, node, draft, member);
+    if (member->bit_size <= UINT32_MAX &&
+        (member->bit_offset == UNKNOWN ||
+         member->bit_offset / 8 <= MIN(draft->record.size, MAX_TYPE_SIZE)))
+        return !decoder->error;
+    if (is_c_family(draft->record.toolchain))
         return decoder_fail(decoder,
                             error_damaged("member '%s' lies outside its type", name ? name : ""));
+    // Another language's compiler may have its reasons.
+    member->bit_offset = UNKNOWN;
+    member->bit_size = 0;
+    return true;
+}
+
+// A DIE of an unknown kind that has a place in the record holds something, of an unknown size.
+static bool add_unknown_part(struct decoder *decoder, struct node node, struct record_draft *draft)
+{
+    struct member member;
+
+    if (!node_read(decoder, node, &draft->die))
+        return false;
+    if (!die_has(&draft->die, NUMBER_LOCATION) && !die_has(&draft->die, NUMBER_DATA_BIT_OFFSET))
+        return true;
+    if (!decode_member(decoder, node, draft, &member))
+        return false;
+
+    struct type type = node_draft(decoder, node, TYPE_OTHER);
+    AUTO(free) char *name = xasprintf("<tag 0x%x>", node_entry(node)->tag);
+    type.name = store_string(decoder->store, name);
+    member.type = store_type(decoder->store, &type);
+    VECTOR_PUSH(&draft->members, member);
     return true;
 }
 
@@ -143,6 +166,10 @@ static bool add_base(struct decoder *decoder, struct node node, struct record_dr
         base.vtable_offset = die_vtable_offset(&draft->die, is_big_endian(draft));
     else
         base.offset = byte_offset(draft);
+    // In another language this is no damage, and the bytes that are left out pass for no padding.
+    if (node_language(node) == LANGUAGE_OTHER &&
+        (base.type->kind != TYPE_RECORD || (!base.is_virtual && base.offset > MAX_TYPE_SIZE)))
+        return true;
     if (base.type->kind != TYPE_RECORD ||
         (!base.is_virtual && base.offset > MIN(draft->record.size, MAX_TYPE_SIZE)))
         return decoder_fail(decoder, error_damaged("a base class is invalid"));
@@ -219,12 +246,15 @@ static bool note_constructor(struct decoder *decoder, struct node node, struct r
     if (draft->record.has_user_constructor || !name || !class_name ||
         (name[0] != '~' && !spans_equal(span_of(name), part_stem(span_of(class_name)))))
         return true;
-    if (!toolchain_records(draft->record.toolchain, RECORDS_DEFAULTED) &&
-        !cannot_be_defaulted(node))
+
+    bool is_certain =
+        toolchain_records(draft->record.toolchain, RECORDS_DEFAULTED) || cannot_be_defaulted(node);
+    if (!is_certain && draft->record.is_nontrivial)
         return true;
     if (!node_read(decoder, node, &draft->die))
         return false;
-    draft->record.has_user_constructor = has_body(&draft->die);
+    draft->record.has_user_constructor = is_certain && has_body(&draft->die);
+    draft->record.is_nontrivial |= has_body(&draft->die);
     return true;
 }
 
@@ -253,54 +283,6 @@ static bool add_function(struct decoder *decoder, struct node node, struct recor
     return !entry_may_construct(entry) || note_constructor(decoder, node, draft);
 }
 
-// A variant holds one member, whose type has the variant's fields. For an async state machine the
-// member is only numbered, and the type has the name.
-static bool add_variant(struct decoder *decoder, struct node node, struct record_draft *draft)
-{
-    if (!node_read(decoder, node, &draft->die))
-        return false;
-
-    struct variant variant = {
-        .has_value = die_has_constant(&draft->die, NUMBER_DISCRIMINANT),
-        .value = die_number(&draft->die, NUMBER_DISCRIMINANT, 0),
-    };
-    OUTLINE_EACH_CHILD (child, node.outline, node.index) {
-        struct member member;
-
-        if (!entry_is_data_member(outline_entry(node.outline, child)))
-            continue;
-        if (!decode_member(decoder, node_at(node, child), draft, &member))
-            return false;
-        variant.type = type_bare(member.type);
-        variant.offset = member.bit_offset / 8;
-        if (!variant.type->record || !variant.type->record->is_variant ||
-            member.bit_offset == UNKNOWN) {
-            VECTOR_PUSH(&draft->members, member); // Ada's and Pascal's overlap as a union's do
-            continue;
-        }
-        variant.name =
-            store_string(decoder->store, name_last_part(span_of(variant.type->name), NULL).start);
-        VECTOR_PUSH(&draft->variants, variant);
-    }
-    return true;
-}
-
-static bool add_variant_part(struct decoder *decoder, struct node node, struct record_draft *draft)
-{
-    OUTLINE_EACH_CHILD (child, node.outline, node.index) {
-        const struct entry *entry = outline_entry(node.outline, child);
-
-        if (entry->tag == DW_TAG_variant && !add_variant(decoder, node_at(node, child), draft))
-            return false;
-        if (!entry_is_data_member(entry))
-            continue;
-        if (!decode_member(decoder, node_at(node, child), draft, &draft->discriminant))
-            return false;
-        draft->record.discriminant = &draft->discriminant;
-    }
-    return true;
-}
-
 static bool add_child(struct decoder *decoder, struct node node, struct record_draft *draft)
 {
     const struct entry *entry = node_entry(node);
@@ -311,6 +293,8 @@ static bool add_child(struct decoder *decoder, struct node node, struct record_d
         return add_base(decoder, node, draft);
     if (entry->tag == DW_TAG_subprogram)
         return add_function(decoder, node, draft);
+    if (!tag_is_known(entry->tag))
+        return add_unknown_part(decoder, node, draft);
     return entry->tag != DW_TAG_variant_part || add_variant_part(decoder, node, draft);
 }
 
@@ -370,9 +354,23 @@ static bool read_heading(struct decoder *decoder, struct node node, const struct
     };
     draft->is_passed_by_reference =
         die_number(&draft->die, NUMBER_CALLING_CONVENTION, 0) == DW_CC_pass_by_reference;
+    draft->record.is_nontrivial = draft->is_passed_by_reference;
+    draft->flags = draft->die.flags;
     set_position(decoder, node, draft);
     return note_if_hidden(decoder, node, draft) &&
            note_default_arguments(decoder, node, mention->name);
+}
+
+// See bit_width_of_type.
+static bool take_size_of_backing(struct decoder *decoder, struct node node, struct record *record)
+{
+    if (record->size != UNKNOWN || node_entry(node)->type_class == CLASS_OTHER)
+        return true;
+
+    const struct type *backing = decode_type_of(decoder, node, REACH_VALUE);
+    if (backing && backing->kind == TYPE_SCALAR)
+        record->size = backing->stated_size;
+    return backing != NULL;
 }
 
 const struct record *decode_record(struct decoder *decoder, struct node node,
@@ -381,11 +379,17 @@ const struct record *decode_record(struct decoder *decoder, struct node node,
     AUTO(record_draft_free) struct record_draft *draft = xcalloc(1, sizeof *draft);
     struct record *record = &draft->record;
 
-    if (!read_heading(decoder, node, mention, draft))
+    if (!read_heading(decoder, node, mention, draft) ||
+        !take_size_of_backing(decoder, node, record))
         return NULL;
     OUTLINE_EACH_CHILD (child, node.outline, node.index)
         if (!add_child(decoder, node_at(node, child), draft))
             return NULL;
+    if (draft->flags & DIE_OBJC_CLASS && is_c_family(record->toolchain))
+        correct_objc_class(decoder, draft->flags & DIE_OBJC_COMPLETE, draft);
+    if (node_language(node) == LANGUAGE_RUST && record->kind == RECORD_STRUCT &&
+        !record->is_variant && draft->members.count)
+        correct_rust_tail(decoder, node, draft);
 
     if (decoder->options->wants_values &&
         !decode_template_arguments(decoder, node, record->name, &draft->template_arguments))

@@ -3,10 +3,6 @@
 
 #include "model/spelling.h"
 
-enum {
-    MAX_DIMENSIONS = 64,
-};
-
 static enum scalar_kind scalar_kind(uint64_t encoding)
 {
     switch (encoding) {
@@ -54,15 +50,59 @@ static const char *scalar_name(struct decoder *decoder, const struct type *draft
     return store_string(decoder->store, text_string(&name));
 }
 
-const struct type *decode_unlisted(struct decoder *decoder, struct node node, const struct die *die)
+// The type tags that outlines leave out, since no language that is modelled has them.
+static bool may_be_type(unsigned tag)
 {
-    struct type draft = node_draft(decoder, node, die ? TYPE_OTHER : TYPE_VOID);
+    switch (tag) {
+    case DW_TAG_coarray_type:
+    case DW_TAG_dynamic_type:
+    case DW_TAG_file_type:
+    case DW_TAG_interface_type:
+    case DW_TAG_packed_type:
+    case DW_TAG_set_type:
+    case DW_TAG_string_type:
+    case DW_TAG_unspecified_type:
+        return true;
+    default:
+        return !tag_is_known(tag);
+    }
+}
 
-    if (die && is_c_family(draft.toolchain) && die->tag != DW_TAG_unspecified_type)
-        return decoder_fail(decoder, error_damaged("a reference leads to no type"));
-    draft.name = store_string(decoder->store, !die ? "void" : die->name ? die->name : "?");
-    draft.stated_size = die ? die_size(die) : UNKNOWN;
+// Where the data lies elsewhere, or has a length of its own, DW_AT_byte_size is not the object's.
+static const struct type *store_other_type(struct decoder *decoder, struct node node,
+                                           const struct die *die)
+{
+    struct type draft = node_draft(decoder, node, TYPE_OTHER);
+    SCOPED(text_free) struct text name = {0};
+
+    if (die->name)
+        text_add(&name, die->name);
+    else if (!tag_is_known(die->tag))
+        text_printf(&name, "<tag 0x%x>", die->tag);
+    else
+        text_add(&name, die->tag == DW_TAG_string_type ? "character" : "?");
+    draft.name = store_string(decoder->store, text_string(&name));
+    if (!die_has(die, NUMBER_DATA_LOCATION) && !die_has(die, NUMBER_STRING_LENGTH))
+        draft.stated_size = die_size(die);
     return store_type(decoder->store, &draft);
+}
+
+// Kept out of line so that its DIE is not on the stack at every level of nesting.
+__attribute__((noinline)) const struct type *decode_unlisted(struct decoder *decoder,
+                                                             struct node unit, uint64_t offset)
+{
+    struct type draft = node_draft(decoder, unit, TYPE_VOID);
+    struct die die;
+
+    if (!offset) {
+        draft.name = store_string(decoder->store, "void");
+        return store_type(decoder->store, &draft);
+    }
+    if (!node_read_at(decoder, unit, offset, &die))
+        return NULL;
+    if (is_c_family(draft.toolchain) && !may_be_type(die.tag))
+        return decoder_fail(decoder, error_damaged("a reference leads to no type"));
+    return store_other_type(decoder, unit, &die);
 }
 
 // The types whose DIE says everything: scalars, nullptr_t, and Go's pointers and functions, whose
@@ -77,10 +117,12 @@ static __attribute__((noinline)) const struct type *decode_leaf(struct decoder *
         return NULL;
     draft.scalar = scalar_kind(die_number(&die, NUMBER_ENCODING, 0));
     draft.name = scalar_name(decoder, &draft, &die);
+    draft.has_reversed_bytes = die_number(&die, NUMBER_ENDIANITY, DW_END_default) ==
+                               (draft.toolchain->target.big_endian ? DW_END_little : DW_END_big);
     draft.stated_size = die_size(&die);
     draft.stated_align = die_alignment(&die);
     if (die.tag == DW_TAG_unspecified_type && !strings_equal(draft.name, "std::nullptr_t"))
-        return decode_unlisted(decoder, node, &die);
+        return store_other_type(decoder, node, &die);
     if (die.tag != DW_TAG_base_type && draft.stated_size == UNKNOWN)
         draft.stated_size = draft.toolchain->target.pointer_size;
     return store_type(decoder->store, &draft);
@@ -97,8 +139,6 @@ static __attribute__((noinline)) bool read_size_and_alignment(struct decoder *de
     draft->stated_align = die_alignment(&die);
     if (draft->kind == TYPE_ENUM)
         draft->scalar = scalar_kind(die_number(&die, NUMBER_ENCODING, DW_ATE_signed));
-    if (draft->kind == TYPE_ARRAY && (die.flags & DIE_VECTOR))
-        draft->kind = TYPE_VECTOR;
     return true;
 }
 
@@ -152,61 +192,18 @@ static const struct type *decode_wrapper(struct decoder *decoder, struct node no
     return draft.target ? store_type(decoder->store, &draft) : NULL;
 }
 
-static __attribute__((noinline)) bool read_bound(struct decoder *decoder, struct node subrange,
-                                                 struct type *draft)
+// A type of its own in Ada and Pascal. gcc puts it wherever it was first needed, which is no scope.
+static const struct type *decode_subrange(struct decoder *decoder, struct node node)
 {
-    uint64_t minus_one = UINT64_MAX >> (64 - 8 * MAX(draft->toolchain->target.pointer_size, 4));
-    struct die die;
-
-    if (!node_read(decoder, subrange, &die))
-        return false;
-
-    // Fortran and Ada count from 1 unless they say otherwise, and C from 0.
-    bool starts_at_zero = node_language(subrange) != LANGUAGE_OTHER;
-    uint64_t lower = die_number(&die, NUMBER_LOWER_BOUND, 0);
-    uint64_t upper = die_number(&die, NUMBER_UPPER_BOUND, 0);
-    if (die_has_constant(&die, NUMBER_COUNT))
-        draft->count = die.numbers[NUMBER_COUNT]; // clang's -1 for `[]` is UNKNOWN already
-    else if (die_has_constant(&die, NUMBER_UPPER_BOUND) &&
-             (starts_at_zero || die_has_constant(&die, NUMBER_LOWER_BOUND)))
-        draft->count = upper == minus_one ? 0 : upper - lower + 1;
-    else
-        draft->count = UNKNOWN;
-    draft->has_variable_length = draft->count == UNKNOWN && !die_has_constant(&die, NUMBER_COUNT) &&
-                                 (die_has(&die, NUMBER_COUNT) || die_has(&die, NUMBER_UPPER_BOUND));
-    return true;
-}
-
-// One DIE holds every dimension, outermost first. The model has a type for each.
-static const struct type *decode_dimensions(struct decoder *decoder, struct node array,
-                                            uint32_t subrange, struct type *draft, unsigned depth)
-{
-    uint32_t end = node_entry(array)->after;
-
-    draft->count = UNKNOWN;
-    if (subrange < end && !read_bound(decoder, node_at(array, subrange), draft))
-        return NULL;
-    if (depth == MAX_DIMENSIONS)
-        return decoder_fail(decoder, error_damaged("an array has too many dimensions"));
-    if (subrange < end && outline_entry(array.outline, subrange)->after < end) {
-        struct type inner = node_draft(decoder, array, TYPE_ARRAY);
-
-        inner.target = draft->target;
-        draft->target = decode_dimensions(
-            decoder, array, outline_entry(array.outline, subrange)->after, &inner, depth + 1);
-    }
-    return draft->target ? store_type(decoder->store, draft) : NULL;
-}
-
-static const struct type *decode_array(struct decoder *decoder, struct node node, enum reach reach)
-{
-    struct type draft = node_draft(decoder, node, TYPE_ARRAY);
+    struct type draft = node_draft(decoder, node, TYPE_ENUM);
 
     if (!read_size_and_alignment(decoder, node, &draft) ||
-        !(draft.target = decode_type_of(decoder, node, reach)))
+        !(draft.target = decode_type_of(decoder, node, REACH_VALUE)))
         return NULL;
-    draft.has_irregular_name = draft.kind == TYPE_VECTOR;
-    return decode_dimensions(decoder, node, node.index + 1, &draft, 1);
+    draft.name = node_entry(node)->name ? store_string(decoder->store, node_entry(node)->name)
+                                        : draft.target->name;
+    draft.name = draft.name ? draft.name : store_string(decoder->store, "?");
+    return store_type(decoder->store, &draft);
 }
 
 // A member function's qualifiers are those of what its `this` points to.
@@ -316,6 +313,7 @@ const struct type *decode_uncached(struct decoder *decoder, struct node node, en
     case DW_TAG_template_alias:
         return decode_wrapper(decoder, node, TYPE_TYPEDEF, reach);
     case DW_TAG_const_type:
+    case DW_TAG_immutable_type: // D's
         return decode_wrapper(decoder, node, TYPE_CONST, reach);
     case DW_TAG_volatile_type:
         return decode_wrapper(decoder, node, TYPE_VOLATILE, reach);
@@ -323,6 +321,9 @@ const struct type *decode_uncached(struct decoder *decoder, struct node node, en
         return decode_wrapper(decoder, node, TYPE_RESTRICT, reach);
     case DW_TAG_atomic_type:
         return decode_wrapper(decoder, node, TYPE_ATOMIC, reach);
+    case DW_TAG_shared_type:         // D's and UPC's
+    case TAG_POINTER_AUTHENTICATION: // it signs a pointer in bits that the address leaves free
+        return decode_type_of(decoder, node, reach);
     case DW_TAG_pointer_type:
         return is_go ? decode_leaf(decoder, node)
                      : decode_wrapper(decoder, node, TYPE_POINTER, REACH_MENTION);
@@ -336,9 +337,11 @@ const struct type *decode_uncached(struct decoder *decoder, struct node node, en
         return decode_array(decoder, node, reach);
     case DW_TAG_subroutine_type:
         return is_go ? decode_leaf(decoder, node) : decode_function_type(decoder, node);
-    case DW_TAG_subrange_type: // a type of its own in Ada and Pascal
-        return decode_wrapper(decoder, node, TYPE_ENUM, REACH_VALUE);
+    case DW_TAG_subrange_type:
+        return decode_subrange(decoder, node);
     default:
-        return decoder_fail(decoder, error_damaged("a reference leads to no type"));
+        return tag_is_known(entry->tag)
+                   ? decoder_fail(decoder, error_damaged("a reference leads to no type"))
+                   : decode_unlisted(decoder, node, entry->offset);
     }
 }

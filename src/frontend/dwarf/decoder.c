@@ -169,28 +169,25 @@ struct type node_draft(struct decoder *decoder, struct node node, enum type_kind
     return (struct type){.kind = kind, .stated_size = UNKNOWN, .toolchain = decoder->toolchain};
 }
 
-// Kept out of line so that its DIE is not on the stack at every level of nesting.
-static __attribute__((noinline)) const struct type *decode_other(struct decoder *decoder,
-                                                                 struct node unit, uint64_t offset)
+struct node node_type(struct decoder *decoder, struct node node, uint64_t *offset)
 {
-    struct die die = {0};
+    const struct entry *entry = node_entry(node);
+    struct node type = node_at(node, outline_type_of(node.outline, node.index));
 
-    if (offset && !node_read_at(decoder, unit, offset, &die))
-        return NULL;
-    return decode_unlisted(decoder, unit, offset ? &die : NULL);
+    *offset = 0;
+    if (!type.index && entry->type_class != CLASS_OTHER)
+        type = follow(decoder, node, (struct form_value){entry->type_class, entry->type}, offset);
+    return type;
 }
 
 const struct type *decode_type_of(struct decoder *decoder, struct node node, enum reach reach)
 {
-    const struct entry *entry = node_entry(node);
-    uint64_t offset = 0;
-    struct node type = node_at(node, outline_type_of(node.outline, node.index));
+    uint64_t offset;
+    struct node type = node_type(decoder, node, &offset);
 
-    if (!type.index && entry->type_class != CLASS_OTHER)
-        type = follow(decoder, node, (struct form_value){entry->type_class, entry->type}, &offset);
     if (!type.outline)
         return NULL;
-    return type.index ? decode_node(decoder, type, reach) : decode_other(decoder, type, offset);
+    return type.index ? decode_node(decoder, type, reach) : decode_unlisted(decoder, type, offset);
 }
 
 static uint64_t place_of(struct node node, enum reach reach)

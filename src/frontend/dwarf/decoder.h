@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontend/dwarf/scan/fingerprint.h"
+#include "model/named_variable.h"
 #include "model/store.h"
 #include "model/variable.h"
 
@@ -23,6 +24,11 @@ struct error *decoder_decode(struct decoder *decoder, struct outline *outline, u
 struct error *decoder_decode_variable(struct decoder *decoder, struct outline *outline,
                                       uint32_t index, uint32_t build, struct variable *result)
     MUST_CHECK;
+
+// The result has no name if the entry turns out to have none, as a string literal does.
+struct error *decoder_decode_named_variable(struct decoder *decoder, struct outline *outline,
+                                            uint32_t index, uint32_t build,
+                                            struct named_variable *result) MUST_CHECK;
 
 // The result has no function if `this` does not stay in one place.
 struct error *decoder_decode_this_slot(struct decoder *decoder, struct outline *outline,

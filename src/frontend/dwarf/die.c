@@ -1,6 +1,7 @@
 #include "frontend/dwarf/die.h"
 
 #include "frontend/dwarf/scan/outline.h"
+#include "frontend/dwarf/scan/plain_abbrevs.h"
 
 struct attribute {
     const struct handle *handle;
@@ -21,11 +22,14 @@ static enum number_name number_of(unsigned attribute)
         [DW_AT_alignment] = 1 + NUMBER_ALIGNMENT,
         [DW_AT_bit_offset] = 1 + NUMBER_BIT_OFFSET,
         [DW_AT_bit_size] = 1 + NUMBER_BIT_SIZE,
+        [DW_AT_bit_stride] = 1 + NUMBER_BIT_STRIDE,
         [DW_AT_byte_size] = 1 + NUMBER_BYTE_SIZE,
+        [DW_AT_byte_stride] = 1 + NUMBER_BYTE_STRIDE,
         [DW_AT_calling_convention] = 1 + NUMBER_CALLING_CONVENTION,
         [DW_AT_const_value] = 1 + NUMBER_CONSTANT,
         [DW_AT_count] = 1 + NUMBER_COUNT,
         [DW_AT_data_bit_offset] = 1 + NUMBER_DATA_BIT_OFFSET,
+        [DW_AT_data_location] = 1 + NUMBER_DATA_LOCATION,
         [DW_AT_data_member_location] = 1 + NUMBER_LOCATION,
         [DW_AT_decl_file] = 1 + NUMBER_FILE,
         [DW_AT_decl_line] = 1 + NUMBER_LINE,
@@ -35,6 +39,8 @@ static enum number_name number_of(unsigned attribute)
         [DW_AT_endianity] = 1 + NUMBER_ENDIANITY,
         [DW_AT_location] = 1 + NUMBER_LOCATION,
         [DW_AT_lower_bound] = 1 + NUMBER_LOWER_BOUND,
+        [DW_AT_ordering] = 1 + NUMBER_ORDERING,
+        [DW_AT_string_length] = 1 + NUMBER_STRING_LENGTH,
         [DW_AT_upper_bound] = 1 + NUMBER_UPPER_BOUND,
         [DW_AT_virtuality] = 1 + NUMBER_VIRTUALITY,
         [DW_AT_vtable_elem_location] = 1 + NUMBER_LOCATION,
@@ -66,6 +72,12 @@ static unsigned flag_of(unsigned attribute)
         return DIE_LVALUE_ONLY;
     case DW_AT_rvalue_reference:
         return DIE_RVALUE_ONLY;
+    case ATTRIBUTE_GO_EMBEDDED_FIELD:
+        return DIE_EMBEDDED;
+    case DW_AT_APPLE_runtime_class:
+        return DIE_OBJC_CLASS;
+    case DW_AT_APPLE_objc_complete_type:
+        return DIE_OBJC_COMPLETE;
     default:
         return 0;
     }
@@ -156,9 +168,29 @@ static int read_string(struct attribute *attribute, const char **string)
     return status == DW_DLV_OK && !*string ? DW_DLV_NO_ENTRY : status;
 }
 
+static int read_wide_constant(struct attribute *attribute, struct bytes *bytes)
+{
+    Dwarf_Off offset = 0;
+
+    if (attribute->form != DW_FORM_data16)
+        return read_block(attribute, bytes);
+
+    int status = dwarf_attr_offset(attribute->entry, attribute->handle_on_value, &offset,
+                                   &attribute->failure);
+    *bytes = bytes_slice(attribute->handle->unit->bytes, offset, sizeof(Dwarf_Form_Data16));
+    return status;
+}
+
 static int read_number(struct attribute *attribute, enum number_name name, struct die *die)
 {
     die->present |= 1U << name;
+    if (name == NUMBER_DISCRIMINANT) {
+        unsigned size = form_describe(attribute->form, attribute->handle->unit->sizes).size;
+
+        if (attribute->class == CLASS_BLOCK)
+            return read_wide_constant(attribute, &die->discriminant);
+        die->discriminant_size = size ? size : sizeof(uint64_t);
+    }
     if (attribute->class == CLASS_CONSTANT) {
         die->constant |= 1U << name;
         return read_constant(attribute, &die->numbers[name]);
@@ -188,6 +220,13 @@ static int read_frame_attribute(struct attribute *attribute, struct die *die)
 
     if (attribute->name == DW_AT_low_pc)
         return read_code_start(attribute, &die->code_start);
+    if (attribute->name == ATTRIBUTE_ADDRESS_OFFSET && attribute->class == CLASS_CONSTANT) {
+        uint64_t addend = 0;
+
+        status = read_constant(attribute, &addend);
+        die->code_start += addend;
+        return status;
+    }
     if (attribute->name == DW_AT_frame_base && attribute->class == CLASS_BLOCK)
         return read_block(attribute, &die->frame_base);
     if (attribute->name == DW_AT_high_pc && attribute->class == CLASS_CONSTANT)
@@ -223,6 +262,7 @@ static int read_attribute(struct attribute *attribute, struct die *die)
     case DW_AT_import:
         return read_reference(attribute, &die->origin);
     case DW_AT_low_pc:
+    case ATTRIBUTE_ADDRESS_OFFSET:
     case DW_AT_high_pc:
     case DW_AT_frame_base:
     case DW_AT_object_pointer:

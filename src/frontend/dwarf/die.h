@@ -15,6 +15,9 @@ enum die_flag {
     DIE_INLINE_NAMESPACE = 1 << 6,
     DIE_LVALUE_ONLY = 1 << 7,
     DIE_RVALUE_ONLY = 1 << 8,
+    DIE_EMBEDDED = 1 << 9,
+    DIE_OBJC_CLASS = 1 << 10,
+    DIE_OBJC_COMPLETE = 1 << 11,
 };
 
 enum number_name {
@@ -22,11 +25,14 @@ enum number_name {
     NUMBER_ALIGNMENT,
     NUMBER_BIT_OFFSET,
     NUMBER_BIT_SIZE,
+    NUMBER_BIT_STRIDE,
     NUMBER_BYTE_SIZE,
+    NUMBER_BYTE_STRIDE,
     NUMBER_CALLING_CONVENTION,
     NUMBER_CONSTANT,
     NUMBER_COUNT,
     NUMBER_DATA_BIT_OFFSET,
+    NUMBER_DATA_LOCATION,
     NUMBER_DEFAULTED,
     NUMBER_DISCRIMINANT,
     NUMBER_ENCODING,
@@ -35,6 +41,8 @@ enum number_name {
     NUMBER_LINE,
     NUMBER_LOCATION, // of a member or a variable, or of a method in the vtable
     NUMBER_LOWER_BOUND,
+    NUMBER_ORDERING,
+    NUMBER_STRING_LENGTH,
     NUMBER_UPPER_BOUND,
     NUMBER_VIRTUALITY,
     NUMBER_NAME_COUNT,
@@ -46,7 +54,9 @@ struct die {
     const char *name;
     const char *second_name; // a linkage name, or the template that a parameter stands for
     struct form_value type, origin;
-    struct bytes location; // where it is an expression
+    struct bytes location;      // where it is an expression
+    struct bytes discriminant;  // where it is a block
+    unsigned discriminant_size; // of its form, where it is a constant
 
     // Of a function that has code.
     struct bytes frame_base;

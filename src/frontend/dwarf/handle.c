@@ -1,5 +1,6 @@
 #include "frontend/dwarf/handle.h"
 
+#include "frontend/dwarf/scan/plain_abbrevs.h"
 #include "frontend/dwarf/scan/unit_root.h"
 
 #include <dwarf.h>
@@ -30,6 +31,7 @@ struct handle_access {
         struct bytes bytes;
     } sections[DEBUG_SECTION_COUNT + 1]; // section 0 is empty, as in ELF
     unsigned count;
+    struct bytes plain_abbrevs; // owned; empty where the file's own serve
 };
 
 const char *libdwarf_version(void)
@@ -124,11 +126,14 @@ static struct handle_access *offer_unit(const struct unit *unit)
     const struct bytes *all = unit->source->sections.of;
     struct handle_access *access = xmalloc(sizeof *access);
 
-    *access = (struct handle_access){{access, &methods}, unit, {{"", {0}}}, 1};
+    *access = (struct handle_access){{access, &methods}, unit, {{"", {0}}}, 1, {0}};
+    if (unit->source->may_upset_libdwarf)
+        access->plain_abbrevs = plain_abbrevs_for(unit);
     offer(access, unit->section, unit->bytes);
     offer(access, DEBUG_ABBREV,
-          bytes_slice(all[DEBUG_ABBREV], unit->abbrev_start,
-                      all[DEBUG_ABBREV].size - unit->abbrev_start));
+          access->plain_abbrevs.size ? access->plain_abbrevs
+                                     : bytes_slice(all[DEBUG_ABBREV], unit->abbrev_start,
+                                                   all[DEBUG_ABBREV].size - unit->abbrev_start));
     offer(access, DEBUG_STR, all[DEBUG_STR]);
     offer(access, DEBUG_LINE_STR, all[DEBUG_LINE_STR]);
     offer(access, DEBUG_ADDR, all[DEBUG_ADDR]); // libdwarf looks up the unit's address on opening
@@ -140,11 +145,11 @@ struct error *handle_error(const struct handle *handle, int status, Dwarf_Error 
     if (status == DW_DLV_OK)
         return NULL;
     if (status == DW_DLV_NO_ENTRY)
-        return error_damaged("an entry is missing");
+        return unit_explain_failure(handle->unit, error_damaged("an entry is missing"));
 
     struct error *error = error_damaged("libdwarf: %s", dwarf_errmsg(failure));
     dwarf_dealloc_error(handle->debug, failure);
-    return error;
+    return unit_explain_failure(handle->unit, error);
 }
 
 struct error *handle_open(const struct unit *unit, struct handle **result)
@@ -168,6 +173,7 @@ void handle_close(struct handle *handle)
 {
     if (handle->debug)
         FINISH(handle->debug);
+    free((void *)handle->access->plain_abbrevs.data);
     free(handle->access);
     free(handle);
 }

@@ -62,6 +62,10 @@ bool node_read(struct decoder *decoder, struct node node, struct die *die);
 bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offset, struct die *die);
 struct node node_origin(struct decoder *decoder, struct node node);
 
+// Where its DW_AT_type leads. The index is 0 if it has none, and `*offset` then 0 too; or if it
+// leads to a DIE that outlines leave out, which lies at `*offset`.
+struct node node_type(struct decoder *decoder, struct node node, uint64_t *offset);
+
 // A draft of the given kind, with nothing else known.
 struct type node_draft(struct decoder *decoder, struct node node, enum type_kind kind);
 
@@ -73,9 +77,13 @@ const struct type *decode_type_of(struct decoder *decoder, struct node node, enu
 
 // decode_type.c: anything but a record's contents.
 const struct type *decode_uncached(struct decoder *decoder, struct node node, enum reach reach);
-const struct type *decode_unlisted(struct decoder *decoder, struct node node,
-                                   const struct die *die);
 const struct type *decode_function(struct decoder *decoder, struct node node, unsigned die_flags);
+
+// For a type of a kind that is not modelled, by its offset in a unit. Offset 0 stands for void.
+const struct type *decode_unlisted(struct decoder *decoder, struct node unit, uint64_t offset);
+
+// decode_array.c
+const struct type *decode_array(struct decoder *decoder, struct node node, enum reach reach);
 
 // decode_name.c: sets the draft's name, naming and irregularity.
 bool decode_name(struct decoder *decoder, struct node node, struct type *draft);

@@ -124,6 +124,8 @@ static struct definition *take_candidate(struct pass *pass, struct outline *outl
         VECTOR_PUSH(&catalog->named_typedefs, type);
     else if (candidate->kind == CANDIDATE_TYPEDEF)
         catalog_add_alias(catalog, type, from);
+    else if (candidate->kind == CANDIDATE_ENUM && type_bare(type)->kind == TYPE_ENUM)
+        VECTOR_PUSH(&catalog->enums, (struct alias){type, from.build, from.is_extra});
 
     const struct record *record = alias_target(type)->record;
     return record ? catalog_add_record(catalog, record, from) : &no_definition;
@@ -176,6 +178,21 @@ static void take_variables(struct pass *pass, struct unit_scan *scan)
     }
 }
 
+static void take_named_variables(struct pass *pass, struct unit_scan *scan)
+{
+    VECTOR_EACH (index, &scan->candidates.variables) {
+        struct named_variable variable;
+        struct error *error = decoder_decode_named_variable(pass->reader->decoder, &scan->outline,
+                                                            *index, pass->build->id, &variable);
+
+        if (error)
+            report(pass, scan->outline.root.unit, outline_entry(&scan->outline, *index)->offset,
+                   error_within(error, "cannot decode a variable"));
+        else if (variable.name)
+            VECTOR_PUSH(&pass->reader->sink.catalog->named_variables, variable);
+    }
+}
+
 // A function that cannot be decoded is traced like one that has no slot.
 static void take_functions(struct unit_reader *reader, struct unit_scan *scan)
 {
@@ -222,13 +239,17 @@ static bool take_scan(struct pass *pass, struct unit_scan *scan)
         return true;
     }
 
+    store_toolchain(reader->sink.store, toolchain); // cures ask how even an empty unit was built
     bool has_types = scan->scanner.abbrevs.describes_types && !toolchain->omits_types;
     pass->has_types |= has_types || scan->candidates.types.count > 0;
     pass->omits_types |= !has_types && !scan->outline.root.dwo_name &&
                          (toolchain->omits_types || toolchain->compiler == COMPILER_CLANG);
     queue_imports(pass, scan);
     bool has_news = take_candidates(pass, scan);
-    take_variables(pass, scan);
+    if (reader->options->wants_named_values)
+        take_named_variables(pass, scan);
+    else
+        take_variables(pass, scan);
     take_functions(reader, scan);
     decoder_finish_outline(reader->decoder);
 

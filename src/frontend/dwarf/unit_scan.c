@@ -37,6 +37,7 @@ void unit_scan_run(struct unit_scan *scan, const struct unit *unit, const struct
     scan->error = outline_begin(outline, unit);
     if (scan->error)
         return;
+    scan->scanner.abbrevs.reads_values = outline->options->wants_values;
     if (outline->options->index_mode == INDEX_UNUSED)
         abbrev_table_compile(&scan->scanner.abbrevs, unit);
     else if (wanted->list.count && !probe_unit(&scan->scanner, &outline->root, is_wanted, wanted))

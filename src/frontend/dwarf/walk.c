@@ -36,7 +36,7 @@ static struct error *add_entry(struct walk *walk, Dwarf_Die source, uint32_t par
                             (die.second_name ? ENTRY_HAS_LINKAGE_NAME : 0) |
                             (die_has(&die, NUMBER_CONSTANT) ? ENTRY_HAS_CONSTANT : 0) |
                             (die.tag == DW_TAG_variable && die.location.size &&
-                                     operation_pushes_address(*die.location.data)
+                                     operation_starts_global(*die.location.data)
                                  ? ENTRY_HAS_ADDRESS
                                  : 0)),
         .type_class = (uint8_t)die.type.class,

@@ -21,13 +21,18 @@ static bool is_trait(uint64_t name)
     switch (name) {
     case DW_AT_accessibility:
     case DW_AT_alignment:
+    case DW_AT_APPLE_objc_complete_type:
+    case DW_AT_APPLE_runtime_class:
     case DW_AT_bit_offset:
     case DW_AT_bit_size:
+    case DW_AT_bit_stride:
     case DW_AT_byte_size:
+    case DW_AT_byte_stride:
     case DW_AT_calling_convention:
     case DW_AT_const_value:
     case DW_AT_count:
     case DW_AT_data_bit_offset:
+    case DW_AT_data_location:
     case DW_AT_data_member_location:
     case DW_AT_default_value:
     case DW_AT_defaulted:
@@ -39,10 +44,12 @@ static bool is_trait(uint64_t name)
     case DW_AT_external:
     case DW_AT_GNU_vector:
     case DW_AT_lower_bound:
+    case DW_AT_ordering:
     case DW_AT_reference:
     case DW_AT_rvalue_reference:
     case DW_AT_upper_bound:
     case DW_AT_vtable_elem_location:
+    case ATTRIBUTE_GO_EMBEDDED_FIELD:
         return true;
     default:
         return false;
@@ -232,10 +239,13 @@ static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
         // gcc's -g1 has frame bases too, but says -g1; clang's has neither types nor frames.
         table->describes_types |= spec.name == DW_AT_type || spec.name == DW_AT_byte_size ||
                                   spec.name == DW_AT_frame_base;
-        if (attributes->count == MAX_ATTRIBUTES)
+        if (attributes->count + 2 > MAX_ATTRIBUTES)
             return false;
         if (step.form.layout != LAYOUT_IMPLICIT)
             attributes->steps[attributes->count++] = step;
+        if (spec.form == FORM_ADDRESS_INDEX_AND_OFFSET)
+            attributes->steps[attributes->count++] =
+                (struct step){.form = {LAYOUT_FIXED, CLASS_OTHER, ADDRESS_OFFSET_SIZE}};
     }
     return !cursor->failed;
 }
@@ -257,6 +267,9 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
         !read_attributes(table, cursor, unit->sizes, abbrev, &attributes))
         return false;
 
+    if (table->reads_values)
+        abbrev->is_named_type |=
+            tag == DW_TAG_enumeration_type || entry_is_variable(&abbrev->common);
     abbrev->starts_with_name =
         attributes.count && steps->slot == SLOT_NAME && steps->form.layout == LAYOUT_STRING;
     abbrev->skipping = compile_plan(table, steps + abbrev->starts_with_name,

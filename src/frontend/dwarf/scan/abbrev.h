@@ -57,7 +57,7 @@ struct abbrev {
     uint8_t name_class;   // enum form_class
     uint8_t jump_size;    // of a final DW_AT_sibling, where no child can matter; else 0
     bool has_children;
-    bool is_named_type;    // a record or a typedef
+    bool is_named_type;    // a record or a typedef; with values, an enum or a variable too
     bool starts_with_name; // an inline one; fields count from its end
     bool has_fields;       // they hold all that is kept, and there is no `reading`
 

@@ -175,7 +175,8 @@ static uint64_t hash_contents(struct hasher *hasher, uint32_t index, uint64_t ha
     OUTLINE_EACH_CHILD (child, hasher->outline, index) {
         const struct entry *part = entry_at(hasher, child);
 
-        if (entry_is_data_member(part) || part->tag == DW_TAG_inheritance)
+        if (entry_is_data_member(part) || part->tag == DW_TAG_inheritance ||
+            !tag_is_known(part->tag))
             hash = hash_mix(hash + hash_own(hasher, part) + part->line,
                             hash_type_of(hasher, part, REACH_VALUE));
         else if (part->tag == DW_TAG_variant_part || part->tag == DW_TAG_variant)
@@ -203,6 +204,8 @@ static uint64_t hash_record(struct hasher *hasher, uint32_t index)
     for (uint32_t scope = record->parent; scope; scope = entry_at(hasher, scope)->parent)
         if (tag_is_record(entry_at(hasher, scope)->tag))
             hash = hash_mix(hash, entry_at(hasher, scope)->traits + entry_at(hasher, scope)->tag);
+    if (record->type_class != CLASS_OTHER) // the integer behind a packed struct of Zig's
+        hash = hash_mix(hash, hash_type_of(hasher, record, REACH_VALUE));
     if (hasher->outline->options->wants_values)
         hash = hash_mix(hash, hash_template_arguments(hasher, index));
     return hash_contents(hasher, index, hash);

@@ -57,6 +57,7 @@ static struct form look_up(uint64_t form)
         return standard_forms[form];
     switch (form) {
     case DW_FORM_GNU_addr_index:
+    case FORM_ADDRESS_INDEX_AND_OFFSET:
         return standard_forms[DW_FORM_addrx];
     case DW_FORM_GNU_str_index:
         return standard_forms[DW_FORM_strx];
@@ -80,11 +81,22 @@ struct form form_describe(uint64_t form, struct form_sizes sizes)
     return found;
 }
 
+bool form_may_be_extension(uint64_t form)
+{
+    return form >= ARRAY_LENGTH(standard_forms) && form <= UINT16_MAX &&
+           look_up(form).layout == LAYOUT_UNKNOWN;
+}
+
 struct form_value form_read(struct cursor *cursor, uint64_t form, int64_t implicit,
                             struct form_sizes sizes)
 {
-    struct form found = form_describe(form == DW_FORM_indirect ? cursor_uleb(cursor) : form, sizes);
+    form = form == DW_FORM_indirect ? cursor_uleb(cursor) : form;
 
-    return found.layout == LAYOUT_IMPLICIT ? (struct form_value){found.class, (uint64_t)implicit}
-                                           : form_read_described(cursor, found);
+    struct form found = form_describe(form, sizes);
+    if (found.layout == LAYOUT_IMPLICIT)
+        return (struct form_value){found.class, (uint64_t)implicit};
+
+    struct form_value value = form_read_described(cursor, found);
+    cursor_skip(cursor, form == FORM_ADDRESS_INDEX_AND_OFFSET ? ADDRESS_OFFSET_SIZE : 0);
+    return value;
 }

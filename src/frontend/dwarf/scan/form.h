@@ -5,6 +5,13 @@
 
 #include <dwarf.h>
 
+enum {
+    // DW_FORM_LLVM_addrx_offset: an index into .debug_addr, and then 4 bytes to add to the address.
+    // form_describe gives the first of the two.
+    FORM_ADDRESS_INDEX_AND_OFFSET = 0x2001,
+    ADDRESS_OFFSET_SIZE = 4,
+};
+
 // What the size of a form can depend on.
 struct form_sizes {
     uint8_t version, address_size, offset_size;
@@ -43,6 +50,9 @@ struct form {
 };
 
 struct form form_describe(uint64_t form, struct form_sizes sizes);
+
+// Whether the form is not known here, but has a number that a vendor or a later DWARF could use.
+bool form_may_be_extension(uint64_t form);
 
 // For a string or a block, `number` is where it starts in the cursor's bytes.
 struct form_value {

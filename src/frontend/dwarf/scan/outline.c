@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "frontend/dwarf/scan/nameless.h"
 #include "frontend/dwarf/scan/producer.h"
+#include "frontend/dwarf/scan/unsized.h"
 #include "model/identity.h"
 
 enum die_role die_role(uint64_t tag)
@@ -14,6 +15,7 @@ enum die_role die_role(uint64_t tag)
     case DW_TAG_class_type:
     case DW_TAG_const_type:
     case DW_TAG_enumeration_type:
+    case DW_TAG_immutable_type:
     case DW_TAG_imported_unit:
     case DW_TAG_inheritance:
     case DW_TAG_member:
@@ -24,6 +26,7 @@ enum die_role die_role(uint64_t tag)
     case DW_TAG_reference_type:
     case DW_TAG_restrict_type:
     case DW_TAG_rvalue_reference_type:
+    case DW_TAG_shared_type:
     case DW_TAG_structure_type:
     case DW_TAG_subprogram:
     case DW_TAG_subrange_type:
@@ -35,6 +38,7 @@ enum die_role die_role(uint64_t tag)
     case DW_TAG_variant:
     case DW_TAG_variant_part:
     case DW_TAG_volatile_type:
+    case TAG_POINTER_AUTHENTICATION:
         return ROLE_KEPT;
     case DW_TAG_formal_parameter:
     case DW_TAG_unspecified_parameters:
@@ -53,7 +57,7 @@ enum die_role die_role(uint64_t tag)
     case DW_TAG_GNU_call_site:
         return ROLE_BARREN;
     default:
-        return ROLE_TRANSPARENT;
+        return tag_is_known(tag) ? ROLE_TRANSPARENT : ROLE_UNKNOWN;
     }
 }
 
@@ -66,7 +70,8 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
     file_table_reset(&outline->files, root);
     PASS(unit_read_root(unit, root));
     unit_root_inherit(root);
-    outline->toolchain = toolchain_identify(&unit->source->image->target, root->language,
+    outline->language = language_identify(root->language, root->producer);
+    outline->toolchain = toolchain_identify(&unit->source->image->target, outline->language,
                                             root->producer, unit->sizes.version);
     outline->toolchain_hash = toolchain_identity(&outline->toolchain);
     *outline_append(outline) = (struct entry){.flags = ENTRY_KEEPS_VARIABLES};
@@ -117,4 +122,6 @@ void outline_finish(struct outline *outline)
     VECTOR_EACH (entry, &outline->entries)
         table[entry->offset / OUTLINE_STRETCH] = index++;
     name_the_nameless(outline);
+    if (outline->toolchain.language == LANGUAGE_RUST)
+        mark_unsized_tails(outline);
 }

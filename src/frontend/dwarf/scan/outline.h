@@ -6,9 +6,18 @@
 #pragma once
 
 #include "frontend/dwarf/scan/file_table.h"
+#include "frontend/dwarf/scan/language.h"
 #include "frontend/frontend.h"
 
 #include <dwarf.h>
+
+// Vendors' extensions, which older copies of dwarf.h lack.
+enum {
+    TAG_POINTER_AUTHENTICATION = 0x4300, // DW_TAG_LLVM_ptrauth_type, a qualifier
+    TAG_LLVM_ANNOTATION = 0x6000,
+    TAG_GNU_ANNOTATION = 0x6001,
+    ATTRIBUTE_GO_EMBEDDED_FIELD = 0x2903,
+};
 
 enum entry_flag {
     ENTRY_DECLARATION = 1 << 0,
@@ -22,6 +31,8 @@ enum entry_flag {
     ENTRY_IS_LAMBDA = 1 << 8,
     ENTRY_HAS_LINKAGE_NAME = 1 << 9,
     ENTRY_HAS_ADDRESS = 1 << 10, // a variable that lies at a fixed one
+    ENTRY_IS_SLICE = 1 << 11,    // the last member of a Rust struct; see unsized.h
+    ENTRY_MAY_BE_SLICE = 1 << 12,
 };
 
 // Entry 0 is the unit itself, so 0 also serves for "none".
@@ -44,6 +55,7 @@ struct entry {
 struct outline {
     const struct read_options *options;
     struct unit_root root;
+    const struct source_language *language;
     struct toolchain toolchain;
     uint64_t toolchain_hash;
     struct file_table files;
@@ -62,6 +74,7 @@ enum die_role {
     ROLE_TEMPLATE_PARAMETER,
     ROLE_VARIABLE,
     ROLE_ENUMERATOR,
+    ROLE_UNKNOWN, // kept inside a record, where it might take room
 };
 
 enum die_role die_role(uint64_t tag);
@@ -73,6 +86,16 @@ void outline_free(struct outline *outline);
 static inline bool tag_is_record(unsigned tag)
 {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+// Whether DWARF 5 defines the tag, or it is one of the extensions that gcc and clang often write.
+static inline bool tag_is_known(uint64_t tag)
+{
+    return tag <= DW_TAG_immutable_type ||
+           (tag >= DW_TAG_GNU_template_template_parameter &&
+            tag <= DW_TAG_GNU_call_site_parameter) ||
+           tag == TAG_POINTER_AUTHENTICATION || tag == TAG_LLVM_ANNOTATION ||
+           tag == TAG_GNU_ANNOTATION;
 }
 
 static inline bool tag_is_typedef(unsigned tag)
@@ -90,6 +113,14 @@ static inline bool operation_pushes_address(uint8_t operation)
     return operation == DW_OP_addr || operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index;
 }
 
+// Whether a location that starts so can be that of a global, or an offset into a thread's globals.
+static inline bool operation_starts_global(uint8_t operation)
+{
+    return operation_pushes_address(operation) || operation == DW_OP_const4u ||
+           operation == DW_OP_const8u || operation == DW_OP_constx ||
+           operation == DW_OP_GNU_const_index;
+}
+
 static inline bool outline_keeps(struct outline *outline, enum die_role role, uint32_t parent)
 {
     uint16_t *flags = &outline->entries.items[parent].flags;
@@ -100,7 +131,8 @@ static inline bool outline_keeps(struct outline *outline, enum die_role role, ui
            (role == ROLE_TEMPLATE_PARAMETER && (*flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS)) ||
            (role == ROLE_VARIABLE &&
             ((*flags & ENTRY_KEEPS_VARIABLES) || outline->options->wants_values)) ||
-           (role == ROLE_ENUMERATOR && outline->options->wants_values);
+           (role == ROLE_ENUMERATOR && outline->options->wants_values) ||
+           (role == ROLE_UNKNOWN && tag_is_record(outline->entries.items[parent].tag));
 }
 
 // A producer fills in the entry that outline_append returns. If the DIE has children, it then
@@ -198,6 +230,12 @@ static inline bool entry_is_parameter(const struct entry *entry)
 static inline bool entry_is_data_member(const struct entry *entry)
 {
     return entry->tag == DW_TAG_member && !(entry->flags & ENTRY_DECLARATION);
+}
+
+static inline bool entry_is_variable(const struct entry *entry)
+{
+    return entry->tag == DW_TAG_variable ||
+           (entry->tag == DW_TAG_member && !entry_is_data_member(entry));
 }
 
 // Compilers describe a class's implicit functions only in the units that use them.

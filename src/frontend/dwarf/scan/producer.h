@@ -4,8 +4,9 @@
 //   Debian clang version 19.1.7                         clang only with -grecord-command-line
 #pragma once
 
-#include "model/toolchain.h"
+#include "frontend/dwarf/scan/language.h"
 
 // `producer` may be NULL.
-struct toolchain toolchain_identify(const struct target *target, enum language language,
-                                    const char *producer, unsigned dwarf_version);
+struct toolchain toolchain_identify(const struct target *target,
+                                    const struct source_language *language, const char *producer,
+                                    unsigned dwarf_version);

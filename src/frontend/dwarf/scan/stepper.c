@@ -49,7 +49,7 @@ static bool holds_address(const uint8_t *start, const uint8_t *end, struct form 
 {
     ptrdiff_t header = MAX(form.size, 1);
 
-    return end - start > header && operation_pushes_address(start[header]);
+    return end - start > header && operation_starts_global(start[header]);
 }
 
 void stepper_read_by_plan(const struct unit_root *root, const struct step *steps,

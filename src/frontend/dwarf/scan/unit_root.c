@@ -1,50 +1,13 @@
 #include "frontend/dwarf/scan/unit_root.h"
 
-#include <dwarf.h>
+#include "frontend/dwarf/scan/language.h"
 
-// Languages that older copies of dwarf.h lack.
-enum {
-    LANG_CXX_03 = 0x19,
-    LANG_CXX_17 = 0x2a,
-    LANG_CXX_20 = 0x2b,
-    LANG_C_17 = 0x2c,
-    LANG_ASSEMBLY = 0x31,
-    LANG_CXX_23 = 0x3a,
-    LANG_C_23 = 0x3e,
-};
+#include <dwarf.h>
+#include <inttypes.h>
 
 struct root_strings {
     struct form_value name, directory, producer, dwo_name;
 };
-
-static enum language language_from_dwarf(uint64_t code)
-{
-    switch (code) {
-    case DW_LANG_C89:
-    case DW_LANG_C:
-    case DW_LANG_C99:
-    case DW_LANG_C11:
-    case LANG_C_17:
-    case LANG_C_23:
-    case DW_LANG_ObjC:
-        return LANGUAGE_C;
-    case DW_LANG_C_plus_plus:
-    case LANG_CXX_03:
-    case DW_LANG_C_plus_plus_11:
-    case DW_LANG_C_plus_plus_14:
-    case LANG_CXX_17:
-    case LANG_CXX_20:
-    case LANG_CXX_23:
-    case DW_LANG_ObjC_plus_plus:
-        return LANGUAGE_CXX;
-    case DW_LANG_Rust:
-        return LANGUAGE_RUST;
-    case DW_LANG_Go:
-        return LANGUAGE_GO;
-    default:
-        return LANGUAGE_OTHER;
-    }
-}
 
 struct bytes unit_abbreviations(const struct unit *unit)
 {
@@ -100,6 +63,43 @@ static uint64_t find_abbreviation(struct cursor *table, uint64_t wanted)
     return 0;
 }
 
+uint64_t unit_read_constant(const struct unit *unit, uint64_t offset, unsigned attribute)
+{
+    struct cursor die = cursor_at(unit->bytes, offset, unit_is_big_endian(unit));
+    struct cursor table = cursor_at(unit_abbreviations(unit), 0, false);
+    struct attribute_spec spec;
+
+    for (uint64_t tag = find_abbreviation(&table, cursor_uleb(&die));
+         tag && attribute_spec_next(&table, &spec);) {
+        struct form_value value = form_read(&die, spec.form, spec.implicit, unit->sizes);
+
+        if (spec.name == attribute && value.class == CLASS_CONSTANT && !die.failed)
+            return value.number;
+    }
+    return UINT64_MAX;
+}
+
+// Only its form says how long a value is, so nothing after a value of an unknown form can be read.
+struct error *unit_explain_failure(const struct unit *unit, struct error *error)
+{
+    struct cursor table = cursor_at(unit_abbreviations(unit), 0, false);
+    struct attribute_spec spec;
+
+    while (cursor_uleb(&table) != 0) {
+        cursor_uleb(&table);
+        cursor_skip(&table, 1);
+        while (attribute_spec_next(&table, &spec)) {
+            if (!form_may_be_extension(spec.form))
+                continue;
+            error_free(error);
+            return error_with_cure(
+                error_new(ERROR_INPUT, "DWARF form 0x%" PRIx64 " is unsupported", spec.form),
+                "build it without the option that asks for this extension, or for DWARF 4");
+        }
+    }
+    return error;
+}
+
 static void note_attribute(struct unit_root *root, struct root_strings *strings, uint64_t name,
                            struct form_value value)
 {
@@ -118,9 +118,7 @@ static void note_attribute(struct unit_root *root, struct root_strings *strings,
         strings->dwo_name = value;
         break;
     case DW_AT_language:
-        root->has_language = true;
-        root->language = language_from_dwarf(value.number);
-        root->is_assembly = value.number == DW_LANG_Mips_Assembler || value.number == LANG_ASSEMBLY;
+        root->language = value.number;
         break;
     case DW_AT_stmt_list:
         root->has_line_table = true;
@@ -165,7 +163,7 @@ struct error *unit_read_root(const struct unit *unit, struct unit_root *root)
     if (table.failed || die.failed ||
         (tag != DW_TAG_compile_unit && tag != DW_TAG_partial_unit && tag != DW_TAG_type_unit &&
          tag != DW_TAG_skeleton_unit))
-        return error_damaged("its first entry is invalid");
+        return unit_explain_failure(unit, error_damaged("its first entry is invalid"));
 
     root->name = unit_string(root, strings.name);
     root->directory = unit_string(root, strings.directory);
@@ -191,7 +189,7 @@ static const struct unit *find_compile_unit(const struct unit_root *member)
         const struct unit *unit = source->units.items[i];
 
         if (unit->is_type_unit || !succeeded(unit_read_root(unit, &root)) || root.is_partial ||
-            root.is_assembly)
+            language_is_assembly(root.language))
             continue;
         if (!source->first_compile_unit)
             source->first_compile_unit = unit;
@@ -227,5 +225,5 @@ void unit_root_inherit(struct unit_root *root)
     if (!root->directory && given.unit->source->shared != root->unit->source)
         root->directory = given.directory;
     root->producer = root->producer ? root->producer : given.producer;
-    root->language = root->has_language ? root->language : given.language;
+    root->language = root->language ? root->language : given.language;
 }

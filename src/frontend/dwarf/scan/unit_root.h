@@ -2,15 +2,12 @@
 #pragma once
 
 #include "frontend/dwarf/scan/source.h"
-#include "model/toolchain.h"
 
 struct unit_root {
     const struct unit *unit;
     bool is_partial; // dwz moved its DIEs out of the units that import it
     const char *name, *directory, *producer;
-    enum language language;
-    bool has_language;
-    bool is_assembly;
+    uint64_t language;       // the DW_LANG code, or 0
     uint64_t string_offsets; // where the unit's table starts in .debug_str_offsets
     uint64_t addresses;      // ... and in .debug_addr
 
@@ -34,6 +31,13 @@ void unit_note_referrer(struct unit *unit, const struct unit *referrer);
 
 // The unit's abbreviations, and all that follows them in the section.
 struct bytes unit_abbreviations(const struct unit *unit);
+
+// One constant of the DIE at an offset, or UINT64_MAX. It is slow, but any thread may call it.
+uint64_t unit_read_constant(const struct unit *unit, uint64_t offset, unsigned attribute);
+
+// Takes the error that reading a unit gave. If the unit has a form that is not known, that is the
+// likely cause, and the result says so in its place.
+struct error *unit_explain_failure(const struct unit *unit, struct error *error) MUST_CHECK;
 
 // UINT64_MAX if there is no such address.
 uint64_t unit_address_by_index(const struct unit_root *root, uint64_t index);

@@ -1,0 +1,72 @@
+#include "frontend/dwarf/scan/plain_abbrevs.h"
+
+#include "base/text.h"
+#include "frontend/dwarf/scan/unit_root.h"
+
+// The numbers of the form and of the attribute, as ULEBs.
+bool abbrevs_may_have_extensions(struct bytes section)
+{
+    return section.size && (memmem(section.data, section.size, "\x81\x40", 2) ||
+                            memmem(section.data, section.size, "\xb1\x42", 2));
+}
+
+static void add_uleb(struct text *table, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        text_add_char(table, (char)(number | 0x80));
+    text_add_char(table, (char)number);
+}
+
+// Copies what the cursor has passed since `start`.
+static void add_passed(struct text *table, const uint8_t *start, const struct cursor *cursor)
+{
+    text_add_span(table, (const char *)start, (size_t)(cursor->next - start));
+}
+
+// Returns whether it changed any.
+static bool add_attributes(struct text *table, struct cursor *cursor, unsigned version)
+{
+    struct attribute_spec spec;
+    bool has_changed = false;
+
+    for (const uint8_t *start = cursor->next; attribute_spec_next(cursor, &spec);
+         start = cursor->next) {
+        if (spec.form == FORM_ADDRESS_INDEX_AND_OFFSET) {
+            add_uleb(table, spec.name);
+            add_uleb(table, DW_FORM_addrx);
+            add_uleb(table,
+                     spec.name == DW_AT_low_pc ? ATTRIBUTE_ADDRESS_OFFSET : ATTRIBUTE_IGNORED);
+            add_uleb(table, DW_FORM_data4);
+            has_changed = true;
+        } else if (spec.name == DW_AT_GNU_dwo_id && spec.form == DW_FORM_data8 && version >= 5) {
+            add_uleb(table, ATTRIBUTE_IGNORED);
+            add_uleb(table, spec.form);
+            has_changed = true;
+        } else {
+            add_passed(table, start, cursor);
+        }
+    }
+    text_add_span(table, "\0", 2);
+    return has_changed;
+}
+
+struct bytes plain_abbrevs_for(const struct unit *unit)
+{
+    struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
+    SCOPED(text_free) struct text table = {0};
+    bool has_changed = false;
+
+    for (const uint8_t *start = cursor.next; cursor_uleb(&cursor) != 0; start = cursor.next) {
+        cursor_uleb(&cursor);    // the tag
+        cursor_skip(&cursor, 1); // whether it has children
+        add_passed(&table, start, &cursor);
+        has_changed |= add_attributes(&table, &cursor, unit->sizes.version);
+    }
+    if (!has_changed || cursor.failed)
+        return (struct bytes){0};
+
+    size_t size = unit->abbrev_offset + table.length + 1; // a 0 ends the table
+    uint8_t *section = xcalloc(size, 1);
+    memcpy(section + unit->abbrev_offset, table.data, table.length);
+    return (struct bytes){section, size};
+}
