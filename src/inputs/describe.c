@@ -76,6 +76,7 @@ static void describe_member(struct describer *describer, const struct row *row,
         inner->kind == TYPE_RECORD && !shape_of_type(&describer->inputs->shapes, inner);
     out->is_union = row->shape && row->shape->record->kind == RECORD_UNION;
     out->is_twin = row->is_twin;
+    out->has_reversed_bytes = inner->has_reversed_bytes;
     if (describer->wanted->parts)
         link_type(type, out);
     if (bare->kind == TYPE_RECORD || bare->kind == TYPE_ENUM)

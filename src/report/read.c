@@ -54,6 +54,7 @@ static void read_row(struct json_reader *reader, json_object *object, void *elem
     row->is_opaque = json_is_true(reader, object, "opaque");
     row->is_union = json_is_true(reader, object, "union");
     row->is_twin = json_is_true(reader, object, "twin");
+    row->has_reversed_bytes = json_is_true(reader, object, "reversed_bytes");
     row->is_requested = json_is_true(reader, object, "requested");
     row->is_synchronizer = json_is_true(reader, object, "synchronizer");
     row->is_addressable = !row->bit_size && !json_is_true(reader, object, "hidden");

@@ -26,11 +26,12 @@ struct report_row {
     const char *linked_type;
     bool is_pointed_to;
 
-    bool is_union;         // a member whose own rows are alternatives
-    bool is_twin;          // it repeats an anonymous arm of its union; see layout/gaps.h
-    bool is_opaque;        // a base or member whose class has no definition
-    int64_t vtable_offset; // of the word that holds a virtual base's offset; 0 if unknown
-    const char *value;     // a variant's discriminant, in decimal; or NULL
+    bool is_union;           // a member whose own rows are alternatives
+    bool is_twin;            // it repeats an anonymous arm of its union; see layout/gaps.h
+    bool has_reversed_bytes; // a scalar, or an array of them, in the other byte order
+    bool is_opaque;          // a base or member whose class has no definition
+    int64_t vtable_offset;   // of the word that holds a virtual base's offset; 0 if unknown
+    const char *value;       // a variant's discriminant, in decimal; or NULL
 
     const char *readable_type; // as a person would write it; NULL where that is the same
     bool is_addressable;       // offsetof can be used on it from outside the class

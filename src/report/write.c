@@ -11,6 +11,7 @@ static void write_member(struct json *json, const struct report_row *row)
     json_unsigned(json, row->bit_size ? "type_size" : "size", row->size);
     json_flag(json, "class_type", row->class_name != NULL);
     report_write_digest(json, "inner_layout", row->inner_layout);
+    json_flag(json, "reversed_bytes", row->has_reversed_bytes);
     if (json->is_stable)
         return;
     json_optional_string(json, "canonical_type", row->canonical_type);
