@@ -1,13 +1,18 @@
 # Starts programs to take a census of. See fixtures/census/tally.h.
 
-# build_app [FLAG...] < SOURCE: the source follows tally.h and the usual headers.
+# build_app [FLAG...] < SOURCE: the source follows tally.h and the standard headers that it uses.
 build_app() {
+    local source header
+    source=$(cat)
     {
-        printf '#include <%s>\n' deque forward_list list map memory optional set string thread \
-            unordered_map variant vector cstring malloc.h
+        printf '#include <%s>\n' cstring malloc.h
+        for header in deque forward_list list map optional set string thread unordered_map variant vector; do
+            [[ $source != *"$header"* ]] || echo "#include <$header>"
+        done
+        [[ ! $source =~ _ptr|make_ ]] || echo '#include <memory>'
         echo '#include "tally.h"'
         echo '#define COUNTED(name) static constexpr auto label = #name;'
-        cat
+        echo "$source"
     } >app.cpp
     ${compiler:-g++} -g -w -std=c++17 -pthread -I "$FIXTURES/census" app.cpp -o app "$@"
 }

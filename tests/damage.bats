@@ -27,7 +27,7 @@ load helpers
     patch_bytes t.o .debug_info 8 0000000000040000
     expect_error 2 "t.o: section '.debug_info' claims to inflate from" t.o
 
-    as -o bomb.o --compress-debug-sections=zstd <<<'.section .debug_info; .zero 300 << 20'
+    as -o bomb.o --compress-debug-sections=zstd <<<'.section .debug_info; .fill 300 << 17, 8, 0'
     expect_error 2 'bomb.o: its debug sections claim 314572800 bytes, over 256 times its size' bomb.o
 }
 

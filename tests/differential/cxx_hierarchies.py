@@ -20,13 +20,12 @@ def flavor_of(number):
 def build_kinds(compiler, source, stem):
     """Returns the compiler's dump, and the files by kind."""
     compile_it = [*COMPILERS[compiler], "-std=c++20", "-g", "-w", "-fPIC", "-c", source]
-    dump_flags = [f"-fdump-lang-class={stem}.class"] if compiler == "gcc" else \
+    dump_flags = ["-fdump-lang-class=stdout"] if compiler == "gcc" else \
         ["-Xclang", "-fdump-record-layouts", "-Xclang", "-fdump-vtable-layouts"]
     dump = run(*compile_it, *dump_flags, "-o", f"{stem}.o")
-    if compiler == "gcc":
-        with open(f"{stem}.class") as stream:
-            dump = stream.read()
-    run(*compile_it, "-O2", "-fno-rtti", "-ffunction-sections", "-o", f"{stem}-O2-no-rtti.o")
+    # Where variables lie is no part of a type, and takes gcc long to work out.
+    run(*compile_it, "-O2", "-fno-rtti", "-ffunction-sections", "-o", f"{stem}-O2-no-rtti.o",
+        *["-fno-var-tracking"] * (compiler == "gcc"))
 
     lld = ["clang++", "-fuse-ld=lld"]
     links = {

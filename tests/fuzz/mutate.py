@@ -14,6 +14,7 @@ import re
 import struct
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -82,10 +83,13 @@ def judge(program, *arguments):
     limit = f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}"
     seconds = SECONDS * (1 if memory_cap(program) else 6)
     try:
-        run = subprocess.run([*memory_cap(program), program, "-j2", *arguments], check=False,
-                             capture_output=True, timeout=seconds,
-                             env={**os.environ, "DEBUGINFOD_URLS": "", "ASAN_OPTIONS": limit,
-                                  "UBSAN_OPTIONS": "exitcode=99"})
+        with tempfile.TemporaryFile() as output:  # a large one is slow to read from a pipe
+            run = subprocess.run([*memory_cap(program), program, "-j2", *arguments], check=False,
+                                 stdout=output, stderr=subprocess.PIPE, timeout=seconds,
+                                 env={**os.environ, "DEBUGINFOD_URLS": "", "ASAN_OPTIONS": limit,
+                                      "UBSAN_OPTIONS": "exitcode=99"})
+            output.seek(0)
+            run.stdout = output.read()
     except subprocess.TimeoutExpired:
         return None, "hangs"
     if run.returncode not in range(4):
@@ -94,7 +98,7 @@ def judge(program, *arguments):
         return run, "runs out of memory"
     if run.returncode >= 2 and not run.stderr.startswith(b"layoutdump: "):
         return run, "gives no reason"
-    if has_control(run.stdout + run.stderr):
+    if has_control(run.stdout) or has_control(run.stderr):
         return run, "prints a control character"
     return run, None
 
