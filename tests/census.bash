@@ -5,7 +5,7 @@ build_app() {
     local source header
     source=$(cat)
     {
-        printf '#include <%s>\n' cstring malloc.h
+        printf '#include <%s>\n' cstring malloc.h new
         for header in deque forward_list list map optional set string thread unordered_map variant vector; do
             [[ $source != *"$header"* ]] || echo "#include <$header>"
         done
