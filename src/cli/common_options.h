@@ -13,11 +13,13 @@ enum color {
 struct common_options {
     string_list paths;       // the operands
     string_list extra_paths; // --types-from
+    string_list kept_members;
     struct query query;
     struct locate_options locate;
     const char *output_path;
     uint64_t threads; // or 0
     enum color color;
+    bool ignores_intent;
     bool skips_index, verifies_index;
     bool wants_help, wants_version;
 };

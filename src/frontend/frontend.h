@@ -95,6 +95,9 @@ struct frontend {
     // ended the reading early. Sets `build->is_broken` if none of the build can be trusted.
     bool (*read)(void *state, struct build *build, size_t slot, const struct read_request *request);
 
+    // Appends the store's path of every source file of a build that is loaded whole. May be NULL.
+    void (*list_sources)(struct build *build, struct store *store, string_list *paths);
+
     // What reading a process's stacks needs (see frames.h). NULL where the format has none of it.
     const struct frame_reader *frames;
 };
