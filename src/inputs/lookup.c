@@ -1,12 +1,14 @@
 #include "inputs/lookup.h"
 
 #include "base/hash.h"
-#include "inputs/cures.h"
 #include "model/type_text.h"
 
-enum {
-    MAX_SUGGESTIONS = 5,
-    MAX_SUGGESTION_LENGTH = 200,
+// Each index has the positions of one of the catalog's lists.
+struct catalog_index {
+    struct name_index lists[CATALOG_LIST_COUNT];
+    struct name_index stored_names; // the names and aliases of the snapshots' types
+    report_list stored_reports;     // ... and for each, whose it is
+    size_t stored_count;
 };
 
 struct lookup {
@@ -24,19 +26,107 @@ bool definition_is_listed(const struct definition *definition)
     return definition->record->naming != NAMED_BY_NOTHING && !definition->record->is_variant;
 }
 
+void catalog_index_free(struct catalog_index *index)
+{
+    if (!index)
+        return;
+    ARRAY_EACH (list, index->lists, CATALOG_LIST_COUNT)
+        name_index_free(list);
+    name_index_free(&index->stored_names);
+    VECTOR_FREE(&index->stored_reports);
+    free(index);
+}
+
+static struct catalog_index *index_of(struct inputs *inputs)
+{
+    if (!inputs->index)
+        inputs->index = xcalloc(1, sizeof *inputs->index);
+    return inputs->index;
+}
+
+static const char *listed_name(const struct catalog *catalog, enum catalog_list list, size_t at)
+{
+    return list == CATALOG_DEFINITIONS      ? catalog->definitions.items[at]->record->name
+           : list == CATALOG_ALIASES        ? catalog->aliases.items[at].type->name
+           : list == CATALOG_NAMED_TYPEDEFS ? catalog->named_typedefs.items[at]->name
+                                            : catalog->declared_names.items[at];
+}
+
+// The catalog grows between lookups, and shrinks when a file turns out to be unsound.
+static struct name_index *updated_index(struct inputs *inputs, enum catalog_list list)
+{
+    const struct catalog *catalog = &inputs->catalog;
+    const size_t counts[] = {catalog->definitions.count, catalog->aliases.count,
+                             catalog->named_typedefs.count, catalog->declared_names.count};
+    struct name_index *index = &index_of(inputs)->lists[list];
+
+    if (index->names.count > counts[list])
+        name_index_free(index);
+    while (index->names.count < counts[list])
+        name_index_add(index, listed_name(catalog, list, index->names.count));
+    return index;
+}
+
+void pattern_find_candidates(const struct pattern *pattern, const struct name_context *context,
+                             struct name_index *index, position_list *found)
+{
+    name_index_find(index, context, pattern->canonical, found);
+    if (!strings_equal(pattern->typed, pattern->canonical))
+        name_index_find(index, context, pattern->typed, found);
+}
+
+void look_up_positions(struct inputs *inputs, enum catalog_list list, const struct pattern *pattern,
+                       position_list *found)
+{
+    struct name_context plain = {.store = &inputs->store};
+    struct name_index *index = updated_index(inputs, list);
+    size_t kept = 0;
+
+    pattern_find_candidates(pattern, &plain, index, found);
+    VECTOR_EACH (position, found)
+        if (pattern_match(pattern, &plain, index->names.items[*position]))
+            found->items[kept++] = *position;
+    found->count = kept;
+}
+
+void look_up_stored(struct inputs *inputs, const struct pattern *pattern, report_list *candidates)
+{
+    struct catalog_index *index = index_of(inputs);
+    struct name_context plain = {.store = &inputs->store};
+    const char *meaning = standard_alias_meaning(span_of(pattern->canonical));
+    AUTO(free) position_list found = {0};
+
+    for (; index->stored_count < inputs->stored.count; index->stored_count++) {
+        struct report *report = inputs->stored.items[index->stored_count];
+
+        for (size_t i = 0; i <= report->alias_count; i++) {
+            name_index_add(&index->stored_names, i ? report->aliases[i - 1] : report->name);
+            VECTOR_PUSH(&index->stored_reports, report);
+        }
+    }
+    pattern_find_candidates(pattern, &plain, &index->stored_names, &found);
+    if (meaning)
+        name_index_find(&index->stored_names, &plain, meaning, &found);
+    VECTOR_EACH (position, &found)
+        VECTOR_PUSH(candidates, index->stored_reports.items[*position]);
+}
+
 static const char *find_expansion(struct lookup *lookup, struct span name)
 {
     struct inputs *inputs = lookup->inputs;
     const char *pattern = arena_strndup(inputs->search_arena, name.start, name.length);
-    struct name_context plain = {.store = &inputs->store};
+    AUTO(free) position_list found = {0};
     SCOPED(text_free) struct text meaning = {0};
 
-    VECTOR_EACH (type, &inputs->catalog.named_typedefs)
-        if (name_match(&plain, pattern, (*type)->name) &&
-            (!meaning.length || !(*type)->is_member_typedef)) {
+    look_up_positions(inputs, CATALOG_NAMED_TYPEDEFS, &(struct pattern){pattern, pattern}, &found);
+    VECTOR_EACH (position, &found) {
+        const struct type *type = inputs->catalog.named_typedefs.items[*position];
+
+        if (!meaning.length || !type->is_member_typedef) {
             text_truncate(&meaning, 0);
-            text_add_type(&meaning, *type, TYPE_WITHOUT_TYPEDEFS);
+            text_add_type(&meaning, type, TYPE_WITHOUT_TYPEDEFS);
         }
+    }
     return arena_strdup(inputs->search_arena, text_string(&meaning));
 }
 
@@ -66,26 +156,42 @@ static void offer(struct lookup *lookup, struct hit hit, enum match_quality qual
     VECTOR_PUSH(lookup->hits, hit);
 }
 
-static void offer_all(struct lookup *lookup, const struct pattern *pattern)
+static void offer_listed(struct lookup *lookup, const struct pattern *pattern,
+                         enum catalog_list list)
 {
     const struct catalog *catalog = &lookup->inputs->catalog;
+    struct name_index *index = updated_index(lookup->inputs, list);
+    AUTO(free) position_list found = {0};
 
-    if (lookup->candidates) {
-        VECTOR_EACH (hit, lookup->candidates)
-            offer(lookup, *hit,
-                  pattern_match(pattern, &lookup->context,
-                                hit->alias ? hit->alias->name : hit->definition->record->name),
-                  false);
+    pattern_find_candidates(pattern, &lookup->context, index, &found);
+    VECTOR_EACH (position, &found) {
+        enum match_quality quality =
+            pattern_match(pattern, &lookup->context, listed_name(catalog, list, *position));
+
+        if (list == CATALOG_ALIASES) {
+            const struct alias *alias = &catalog->aliases.items[*position];
+
+            offer(lookup, (struct hit){NULL, alias->type}, quality, alias->is_extra);
+        } else if (catalog->definitions.items[*position]->record->naming != NAMED_BY_NOTHING) {
+            const struct definition *definition = catalog->definitions.items[*position];
+
+            offer(lookup, (struct hit){definition, NULL}, quality, definition->is_extra);
+        }
+    }
+}
+
+static void offer_all(struct lookup *lookup, const struct pattern *pattern)
+{
+    if (!lookup->candidates) {
+        offer_listed(lookup, pattern, CATALOG_DEFINITIONS);
+        offer_listed(lookup, pattern, CATALOG_ALIASES);
         return;
     }
-    VECTOR_EACH (definition, &catalog->definitions)
-        if ((*definition)->record->naming != NAMED_BY_NOTHING)
-            offer(lookup, (struct hit){*definition, NULL},
-                  pattern_match(pattern, &lookup->context, (*definition)->record->name),
-                  (*definition)->is_extra);
-    VECTOR_EACH (alias, &catalog->aliases)
-        offer(lookup, (struct hit){NULL, alias->type},
-              pattern_match(pattern, &lookup->context, alias->type->name), alias->is_extra);
+    VECTOR_EACH (hit, lookup->candidates)
+        offer(lookup, *hit,
+              pattern_match(pattern, &lookup->context,
+                            hit->alias ? hit->alias->name : hit->definition->record->name),
+              false);
 }
 
 void look_up_name(struct inputs *inputs, const struct pattern *pattern, hit_list *hits)
@@ -105,6 +211,11 @@ void look_up_name_among(struct inputs *inputs, const struct pattern *pattern,
     if (meaning && (hits->count == lookup.first || starts_with(pattern->canonical, "std::")))
         offer_all(&lookup, &(struct pattern){meaning, meaning});
     map_free(&lookup.expansions);
+}
+
+bool is_surely_glob(const char *typed)
+{
+    return strcspn(typed, "*?") < strcspn(typed, "<[(");
 }
 
 void look_up_glob(const struct inputs *inputs, const char *glob, hit_list *hits)
@@ -138,115 +249,4 @@ const char *describe_inputs(struct inputs *inputs)
     if (first && is_one_file && !inputs->snapshot_paths.count)
         return first->binary->file->path;
     return count ? arena_printf(inputs->search_arena, "the %zu inputs", count) : "the inputs";
-}
-
-struct suggestion {
-    const char *name;
-    size_t distance;
-};
-
-// Typing mistakes count first, then names that merely contain the word. SIZE_MAX is too far.
-static size_t name_distance(const char *word, const char *name)
-{
-    struct span keyword = name_keyword(name_last_part(span_of(name), NULL).start);
-    AUTO(free) char *own = xstrndup(keyword.start, keyword.length);
-    size_t length = strlen(word);
-    size_t limit = length < 4 ? 1 : length < 10 ? 2 : 3;
-    size_t distance = edit_distance(word, own, limit);
-
-    if (distance <= limit && distance < length)
-        return distance;
-    return length >= 3 && strcasestr(name, word) ? limit + 1 : SIZE_MAX;
-}
-
-static int compare_suggestions(const void *a, const void *b)
-{
-    const struct suggestion *first = a;
-    const struct suggestion *second = b;
-
-    if (first->distance != second->distance)
-        return COMPARE(first->distance, second->distance);
-    int by_length = COMPARE(strlen(first->name), strlen(second->name));
-    return by_length ? by_length : strcmp(first->name, second->name);
-}
-
-static void text_add_suggestions(struct text *message, const struct pattern *pattern,
-                                 const string_list *names)
-{
-    struct span keyword = name_keyword(name_last_part(span_of(pattern->canonical), NULL).start);
-    AUTO(free) char *word = xstrndup(keyword.start, keyword.length);
-    SCOPED_VECTOR(struct suggestion) near = {0};
-    size_t shown = 0;
-
-    VECTOR_EACH (name, names) {
-        struct suggestion suggestion = {*name, name_distance(word, *name)};
-
-        if (suggestion.distance != SIZE_MAX && strlen(*name) <= MAX_SUGGESTION_LENGTH)
-            VECTOR_PUSH(&near, suggestion);
-    }
-    VECTOR_SORT(&near, compare_suggestions);
-    VECTOR_EACH (each, &near)
-        if (shown < MAX_SUGGESTIONS && each->distance <= near.items[0].distance + 1 &&
-            (each == near.items || !strings_equal(each->name, each[-1].name)))
-            text_printf(message, "%s'%s'", shown++ ? ", " : "; did you mean ", each->name);
-    text_add(message, shown ? "?" : "");
-}
-
-static const char *find_declaration(struct inputs *inputs, const struct pattern *pattern)
-{
-    struct name_context context = {.store = &inputs->store};
-    const char *meaning = standard_alias_meaning(span_of(pattern->canonical));
-
-    VECTOR_EACH (name, &inputs->catalog.declared_names)
-        if (pattern_match(pattern, &context, *name) ||
-            (meaning && name_match(&context, meaning, *name)))
-            return *name;
-    VECTOR_EACH (alias, &inputs->catalog.aliases)
-        if (pattern_match(pattern, &context, alias->type->name))
-            return alias_target(alias->type)->name;
-    return NULL;
-}
-
-static struct error *explain_typedef(struct inputs *inputs, const struct pattern *pattern)
-{
-    struct name_context context = {.store = &inputs->store};
-    SCOPED(text_free) struct text meaning = {0};
-
-    VECTOR_EACH (type, &inputs->catalog.named_typedefs)
-        if (!(*type)->is_member_typedef && pattern_match(pattern, &context, (*type)->name)) {
-            text_add_type(&meaning, *type, TYPE_WITHOUT_TYPEDEFS);
-            return error_new(ERROR_NOTHING,
-                             "no type '%s' with a layout in %s: it is a typedef for %s",
-                             pattern->typed, describe_inputs(inputs), meaning.data);
-        }
-    return NULL;
-}
-
-struct error *explain_not_found(struct inputs *inputs, const struct pattern *pattern)
-{
-    const char *declared = find_declaration(inputs, pattern);
-    struct error *error = declared ? NULL : explain_typedef(inputs, pattern);
-    SCOPED(text_free) struct text suggestions = {0};
-    AUTO(free) string_list names = {0};
-
-    if (declared)
-        return cure_missing_definition(
-            error_new(ERROR_NOTHING,
-                      "no definition of type '%s' in %s: '%s' is only declared there",
-                      pattern->typed, describe_inputs(inputs), declared),
-            &inputs->store, declared);
-    if (error)
-        return error;
-    VECTOR_EACH (definition, &inputs->catalog.definitions)
-        if (definition_is_listed(*definition))
-            VECTOR_PUSH(&names, (*definition)->record->name);
-    VECTOR_EACH (alias, &inputs->catalog.aliases)
-        if (!alias->type->is_member_typedef)
-            VECTOR_PUSH(&names, alias->type->name);
-    VECTOR_EACH (report, &inputs->stored)
-        VECTOR_PUSH(&names, (*report)->name);
-    text_add_suggestions(&suggestions, pattern, &names);
-    return cure_missing_type(error_new(ERROR_NOTHING, "no type '%s' in %s%s", pattern->typed,
-                                       describe_inputs(inputs), text_string(&suggestions)),
-                             &inputs->store);
 }

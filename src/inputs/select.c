@@ -1,14 +1,19 @@
 // Answers a query: reads what it needs, and no more where it names its types.
-#include "inputs/state.h"
+#include "inputs/select.h"
 
+#include "base/hash.h"
 #include "inputs/closure.h"
-#include "inputs/cures.h"
+#include "inputs/not_found.h"
+#include "inputs/relations.h"
 #include "inputs/snapshots.h"
+
+enum {
+    MAX_MISSES_WITH_SUGGESTIONS = 20,
+};
 
 struct request {
     struct pattern pattern;
     hit_list hits;
-    bool is_glob; // no type has this exact name
 };
 
 struct selector {
@@ -17,6 +22,11 @@ struct selector {
     VECTOR(struct request) requests;
     struct keywords read;
     struct grouper grouper;
+    size_t answered; // with --first: how many of the requests have a definition by now
+    size_t misses;
+
+    enum_report_list *enums; // NULL where the caller has no use for them
+    struct named_values values;
 };
 
 static void read_everything(struct inputs *inputs)
@@ -26,17 +36,45 @@ static void read_everything(struct inputs *inputs)
     inputs_read(inputs, &(struct read_request){.wanted = &none});
 }
 
-// Returns whether each has a hit.
+// Returns whether it has a hit.
+static bool look_up_request(struct selector *selector, struct request *request)
+{
+    request->hits.count = 0;
+    if (!asks_for_enum(request->pattern.typed))
+        look_up_name(selector->inputs, &request->pattern, &request->hits);
+    return request->hits.count > 0;
+}
+
 static bool look_up_requests(struct selector *selector)
 {
     bool all_hit = true;
 
-    VECTOR_EACH (request, &selector->requests) {
-        request->hits.count = 0;
-        look_up_name(selector->inputs, &request->pattern, &request->hits);
-        all_hit &= request->hits.count > 0;
-    }
+    VECTOR_EACH (request, &selector->requests)
+        all_hit &= look_up_request(selector, request);
     return all_hit;
+}
+
+// One reading serves every name that has no hit. Globs wait until they have missed too.
+static void read_values(struct selector *selector)
+{
+    SCOPED_VECTOR(struct pattern) missed = {0};
+
+    VECTOR_EACH (request, &selector->requests)
+        if (!request->hits.count && !is_surely_glob(request->pattern.typed) &&
+            !strstr(request->pattern.typed, "<unnamed") &&
+            !strstr(request->pattern.typed, "<lambda"))
+            VECTOR_PUSH(&missed, request->pattern);
+    named_values_read(&selector->values, missed.items, missed.count);
+}
+
+static bool misses_are_enums(struct selector *selector)
+{
+    read_values(selector);
+    VECTOR_EACH (request, &selector->requests)
+        if (!request->hits.count &&
+            !named_values_find_enums(&selector->values, selector->query, &request->pattern, NULL))
+            return false;
+    return true;
 }
 
 // A bare template name stands for all its instances, and those can be in any unit.
@@ -59,10 +97,12 @@ static bool all_are_answered(void *context)
 {
     struct selector *selector = context;
 
-    look_up_requests(selector);
-    VECTOR_EACH (request, &selector->requests)
-        if (!is_answered(selector, request))
+    for (; selector->answered < selector->requests.count; selector->answered++) {
+        struct request *request = &selector->requests.items[selector->answered];
+
+        if (!look_up_request(selector, request) || !is_answered(selector, request))
             return false;
+    }
     return true;
 }
 
@@ -92,28 +132,33 @@ static void read_parts(struct selector *selector)
 // meets declarations and the typedefs inside classes.
 static void read_requested(struct selector *selector)
 {
+    struct inputs *inputs = selector->inputs;
     const struct query *query = selector->query;
     bool needs_all = query_takes_all(query) || query->substrings.count;
 
-    if (selector->inputs->has_read_all && look_up_requests(selector))
+    if (inputs->has_read_all && look_up_requests(selector))
         return;
-    VECTOR_EACH (request, &selector->requests) {
-        const char *typed = request->pattern.typed;
-        bool is_surely_glob = strcspn(typed, "*?") < strcspn(typed, "<[(");
+    VECTOR_EACH (request, &selector->requests)
+        needs_all |= is_surely_glob(request->pattern.typed) ||
+                     !pattern_add_keywords(&request->pattern, &selector->read);
+    relations_add_keywords(query, needs_all, &selector->read, inputs->search_arena);
+    if (selector->read.list.count) {
+        bool stops_early = query->stops_at_first && !needs_all && !query_has_relations(query);
 
-        needs_all |= is_surely_glob || !pattern_add_keywords(&request->pattern, &selector->read);
+        inputs_read(inputs, &(struct read_request){
+                                &selector->read, stops_early ? all_are_answered : NULL, selector});
+        // Lookups during the reading may have indexed what was then dropped.
+        if (stops_early)
+            catalog_index_free(TAKE(inputs->index));
     }
-    if (selector->read.list.count)
-        inputs_read(selector->inputs,
-                    &(struct read_request){
-                        &selector->read,
-                        query->stops_at_first && !needs_all ? all_are_answered : NULL, selector});
-    if (look_up_requests(selector) && !needs_all && !selector->inputs->has_read_all) {
+    if (!needs_all && !inputs->has_read_all &&
+        (look_up_requests(selector) || misses_are_enums(selector))) {
         read_parts(selector);
         return;
     }
-    read_everything(selector->inputs);
+    read_everything(inputs);
     look_up_requests(selector);
+    read_values(selector);
 }
 
 static bool has_readable_input(const struct inputs *inputs)
@@ -138,27 +183,41 @@ static void sort_from(selection *chosen, size_t first)
                    compare_selected_by_name);
 }
 
+static bool choose_records(struct selector *selector, struct request *request, bool *is_filtered)
+{
+    size_t first = selector->grouper.chosen->count;
+    bool is_glob_match = request->hits.count == 0 && is_glob(request->pattern.typed);
+    bool is_found = false;
+
+    if (is_glob_match)
+        look_up_glob(selector->inputs, request->pattern.typed, &request->hits);
+    VECTOR_EACH (hit, &request->hits)
+        is_found |= groups_choose(&selector->grouper, *hit, !is_glob_match, is_filtered);
+    is_found |= snapshots_choose(&selector->grouper, &request->pattern, NULL, is_filtered);
+    sort_from(selector->grouper.chosen, first);
+    return is_found;
+}
+
 static void choose_request(struct selector *selector, struct request *request)
 {
     struct inputs *inputs = selector->inputs;
-    size_t first = selector->grouper.chosen->count;
-    bool is_found = false;
+    const struct pattern *pattern = &request->pattern;
     bool is_filtered = false;
 
-    request->is_glob = request->hits.count == 0 && is_glob(request->pattern.typed);
-    if (request->is_glob)
-        look_up_glob(inputs, request->pattern.typed, &request->hits);
-    VECTOR_EACH (hit, &request->hits)
-        is_found |= groups_choose(&selector->grouper, *hit, !request->is_glob, &is_filtered);
-    is_found |= snapshots_choose(&selector->grouper, &request->pattern, NULL, &is_filtered);
-    sort_from(selector->grouper.chosen, first);
-    if (is_found || !has_readable_input(inputs))
+    if ((!asks_for_enum(pattern->typed) && choose_records(selector, request, &is_filtered)) ||
+        !has_readable_input(inputs))
         return;
-    problems_add_unanswered(inputs->problems, request->pattern.typed,
-                            is_filtered
-                                ? explain_filtered(arena_printf(inputs->search_arena, "type '%s'",
-                                                                request->pattern.typed))
-                                : explain_not_found(inputs, &request->pattern));
+    if (selector->enums && !is_filtered && !query_has_relations(selector->query)) {
+        named_values_read(&selector->values, pattern, 1);
+        if (named_values_find_enums(&selector->values, selector->query, pattern, selector->enums))
+            return;
+    }
+    problems_add_unanswered(
+        inputs->problems, pattern->typed,
+        is_filtered
+            ? explain_filtered(arena_printf(inputs->search_arena, "type '%s'", pattern->typed))
+            : explain_not_found(&selector->values, pattern,
+                                selector->misses++ < MAX_MISSES_WITH_SUGGESTIONS));
 }
 
 // With a NULL `text`, every type.
@@ -190,7 +249,7 @@ static void choose_containing(struct selector *selector, const char *text)
                                  : error_new(ERROR_NOTHING, "no struct, class or union in %s",
                                              describe_inputs(inputs));
     problems_add_unanswered(inputs->problems, text ? text : "",
-                            is_filtered ? error : cure_missing_type(error, &inputs->store));
+                            is_filtered ? error : cure_not_found(error, inputs));
 }
 
 // A file without debug info is only a note beside others, but an error where there are no others.
@@ -207,10 +266,32 @@ void inputs_read_everything(struct inputs *inputs)
         promote_notes(inputs);
 }
 
+// To name a header is to name its types, even where it is one of the system's.
+static void mark_types_of_sources(const struct inputs *inputs, selection *chosen)
+{
+    SCOPED(map_free) struct map paths = {0};
+
+    VECTOR_EACH (path, &inputs->source_paths)
+        map_add(&paths, hash_string(*path));
+    for (size_t i = 0; paths.count && i < chosen->count; i++)
+        if (chosen->items[i]->shape &&
+            map_has(&paths, hash_string(chosen->items[i]->shape->record->path)))
+            chosen->items[i]->is_named = true;
+}
+
 void inputs_select(struct inputs *inputs, const struct query *query, selection *result)
 {
-    struct selector selector = {
-        .inputs = inputs, .query = query, .grouper = {inputs, query, {0}, result}};
+    inputs_select_with_enums(inputs, query, result, NULL);
+}
+
+void inputs_select_with_enums(struct inputs *inputs, const struct query *query, selection *result,
+                              enum_report_list *enums)
+{
+    struct selector selector = {.inputs = inputs,
+                                .query = query,
+                                .grouper = {inputs, query, {0}, result},
+                                .enums = enums,
+                                .values = {.inputs = inputs}};
 
     VECTOR_EACH (typed, &query->types)
         VECTOR_PUSH(&selector.requests,
@@ -230,8 +311,15 @@ void inputs_select(struct inputs *inputs, const struct query *query, selection *
     groups_finish(&selector.grouper);
     if (result->count != count || (query_takes_all(query) && selector.requests.count))
         sort_from(result, 0);
+    if (query_has_relations(query)) {
+        AUTO(relations_free) struct relations *relations = relations_new(inputs, query);
+
+        relations_filter(relations, result);
+    }
+    mark_types_of_sources(inputs, result);
     if (!has_readable_input(inputs))
         promote_notes(inputs);
     VECTOR_FREE(&selector.requests);
     keywords_free(&selector.read);
+    named_values_free(&selector.values);
 }

@@ -2,6 +2,7 @@
 
 enum {
     NUMBER_WIDTH = 9,
+    MAX_MATCHES_SHOWN = 3,
 };
 
 static void draw_measures(struct page *page, const uint64_t *measures)
@@ -11,6 +12,20 @@ static void draw_measures(struct page *page, const uint64_t *measures)
         page_add(page, " ");
     }
     page_add(page, " ");
+}
+
+// "  (head, queues[].head, and 2 more)"
+static void draw_matches(struct page *page, const struct ranked *entry)
+{
+    size_t shown = MIN(entry->match_count, MAX_MATCHES_SHOWN);
+
+    for (size_t i = 0; i < shown; i++) {
+        page_add(page, i ? ", " : "  (");
+        page_add_name(page, entry->matches[i]);
+    }
+    if (shown < entry->match_count)
+        text_printf(page->out, ", and %zu more", entry->match_count - shown);
+    page_add(page, shown ? ")" : "");
 }
 
 void draw_summary(struct page *page, const ranking *ranked, size_t shown)
@@ -24,6 +39,7 @@ void draw_summary(struct page *page, const ranking *ranked, size_t shown)
     ARRAY_EACH (entry, ranked->items, shown) {
         draw_measures(page, entry->measures);
         page_add_name(page, entry->name);
+        draw_matches(page, entry);
         page_add(page, "\n");
     }
     page_set_style(page, STYLE_HEADING);

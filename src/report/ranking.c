@@ -7,6 +7,8 @@ void ranking_add(ranking *ranked, const struct report *report, size_t index)
     struct ranked entry = {report->name,
                            {0, report->size, report->padding.bytes, report->deep_padding.bytes,
                             report_savings(report)},
+                           report->matches,
+                           report->match_count,
                            index,
                            0};
 

@@ -17,6 +17,8 @@ enum sort_key {
 struct ranked {
     const char *name;
     uint64_t measures[SORT_KEY_COUNT];
+    const char **matches; // see struct report
+    size_t match_count;
     size_t index;  // in the caller's list
     uint64_t rank; // for sorting
 };
@@ -28,7 +30,7 @@ struct ranking_totals {
     size_t with_unknowns;
 };
 
-// The report's name must outlive the ranking.
+// The report's name and matches must outlive the ranking.
 void ranking_add(ranking *ranked, const struct report *report, size_t index);
 
 // Largest first and unknown last; ties go by name.
