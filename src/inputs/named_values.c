@@ -145,7 +145,7 @@ static uint64_t value_in(const struct enum_report *report, uint64_t bits)
                              : bits & ((UINT64_C(1) << 8 * report->size) - 1);
 }
 
-// Strict DWARF 2 has no underlying type, and then the values alone show the sign.
+// Where the debug info has no underlying type, the values alone show the sign.
 static bool has_sign(const struct type *type)
 {
     const struct type *underlying = type->target ? type_bare(type->target) : NULL;

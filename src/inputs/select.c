@@ -279,13 +279,9 @@ static void mark_types_of_sources(const struct inputs *inputs, selection *chosen
             chosen->items[i]->is_named = true;
 }
 
-void inputs_select(struct inputs *inputs, const struct query *query, selection *result)
-{
-    inputs_select_with_enums(inputs, query, result, NULL);
-}
-
-void inputs_select_with_enums(struct inputs *inputs, const struct query *query, selection *result,
-                              enum_report_list *enums)
+// All but the relations.
+static void select_by_name(struct inputs *inputs, const struct query *query, selection *result,
+                           enum_report_list *enums)
 {
     struct selector selector = {.inputs = inputs,
                                 .query = query,
@@ -311,15 +307,59 @@ void inputs_select_with_enums(struct inputs *inputs, const struct query *query, 
     groups_finish(&selector.grouper);
     if (result->count != count || (query_takes_all(query) && selector.requests.count))
         sort_from(result, 0);
-    if (query_has_relations(query)) {
-        AUTO(relations_free) struct relations *relations = relations_new(inputs, query);
-
-        relations_filter(relations, result);
-    }
     mark_types_of_sources(inputs, result);
     if (!has_readable_input(inputs))
         promote_notes(inputs);
     VECTOR_FREE(&selector.requests);
     keywords_free(&selector.read);
     named_values_free(&selector.values);
+}
+
+static void apply_relations(struct inputs *inputs, const struct query *query, selection *chosen)
+{
+    if (query_has_relations(query)) {
+        AUTO(relations_free) struct relations *relations = relations_new(inputs, query);
+
+        relations_filter(relations, chosen);
+    }
+}
+
+void inputs_select_with_enums(struct inputs *inputs, const struct query *query, selection *result,
+                              enum_report_list *enums)
+{
+    select_by_name(inputs, query, result, enums);
+    apply_relations(inputs, query, result);
+}
+
+void inputs_select(struct inputs *inputs, const struct query *query, selection *result)
+{
+    inputs_select_with_enums(inputs, query, result, NULL);
+}
+
+void inputs_select_pair(struct inputs *const sides[2], const struct query *query,
+                        selection results[2])
+{
+    SCOPED(map_free) struct map names = {0};
+
+    for (size_t side = 0; side < 2; side++)
+        select_by_name(sides[side], query, &results[side], NULL);
+    if (!query_has_relations(query))
+        return;
+    for (size_t side = 0; side < 2; side++) {
+        AUTO(free) selection related = {0};
+
+        VECTOR_EACH (selected, &results[side])
+            VECTOR_PUSH(&related, *selected);
+        apply_relations(sides[side], query, &related);
+        VECTOR_EACH (selected, &related)
+            map_add(&names, hash_string((*selected)->name));
+    }
+    ARRAY_EACH (result, results, 2) {
+        size_t kept = 0;
+
+        VECTOR_EACH (selected, result)
+            if (map_has(&names, hash_string((*selected)->name)))
+                result->items[kept++] = *selected;
+        result->count = kept;
+    }
 }
