@@ -1,138 +1,213 @@
-// A small change is easier to review. Sets of one, two, three... items are tried as the ones that
-// move, while the others keep their order. When that grows too costly, the set is grown greedily.
-#include "advice/packing.h"
-
-#include <string.h>
+// Of all the orders of one size, the one that is the smallest change to review.
+//
+//   a b c d e f   ->   a e b c d f      five items change position, but only `e` moves
+//
+// The items that stay keep their order among themselves. So the search tries each set of one, two,
+// three... items as the ones that move, and finds the best way to merge them back in. That is
+// exact, but the sets soon grow too many. A large type is then improved move by move from its
+// present order (hill_climb.c), and any move that turns out to be needless is taken back.
+#include "advice/search.h"
 
 enum {
-    MAX_MOVED = 10,
-    WORK_FOR_EACH_METHOD = 400000,
+    MAX_MOVERS = 10,
+    MAX_SET_WORK = 400000,
+    MAX_UNDO_WORK = 20000000,
 };
 
-struct mover {
-    const struct puzzle *puzzle;
+// A merge is a table like that of smallest_order.c. A cell's number holds how many of the stayers
+// have been placed, and below that a bit for each mover that has.
+struct merge_cell {
+    struct frontier end; // at bit UINT64_MAX where the restrictions rule the cell out
+    uint32_t last;       // the item that is placed last
+    uint32_t previous;   // cell
+};
+
+struct set_search {
+    const struct packing *packing;
     uint64_t goal;
-    uint32_t moved[MAX_MOVED];
-    size_t moved_count;
+    uint32_t movers[MAX_MOVERS];
+    size_t mover_count;
     uint64_t work;
-    VECTOR(uint32_t) kept;
-    VECTOR(uint64_t) ends; // by how many kept items and which moved ones are placed
+    VECTOR(uint32_t) stayers;
+    VECTOR(struct merge_cell) cells;
+    uint32_t *order; // of the last merge
 };
 
-static bool is_chosen(const struct mover *mover, uint32_t index)
+static bool is_mover(const struct set_search *search, uint32_t index)
 {
-    for (size_t i = 0; i < mover->moved_count; i++)
-        if (mover->moved[i] == index)
+    for (size_t i = 0; i < search->mover_count; i++)
+        if (search->movers[i] == index)
             return true;
     return false;
 }
 
-// The earliest end of a state, and through `last` the item that then comes last.
-static uint64_t best_step(const struct mover *mover, size_t state, uint32_t *last, size_t *before)
+// Whether `index` may follow the items of `cell`. It is enough to ask of the movers, and of the
+// stayers that come before `index` now, whether any that is still missing must precede it.
+static bool may_follow(const struct set_search *search, size_t cell, uint32_t index)
 {
-    size_t width = (size_t)1 << mover->moved_count;
-    uint64_t best = UINT64_MAX;
+    for (size_t i = 0; i < search->mover_count; i++)
+        if (!(cell >> i & 1) && packing_must_precede(search->packing, search->movers[i], index))
+            return false;
+    for (size_t i = cell >> search->mover_count;
+         i < search->stayers.count && search->stayers.items[i] < index; i++) {
+        if (packing_must_precede(search->packing, search->stayers.items[i], index))
+            return false;
+        // A later stayer cannot be in an earlier section than this one is.
+        if (!search->packing->items.items[index].is_sequenced)
+            break;
+    }
+    return true;
+}
 
-    for (size_t i = 0; i <= mover->moved_count; i++) {
+static struct merge_cell best_way_to(const struct set_search *search, size_t cell)
+{
+    size_t stayer_step = (size_t)1 << search->mover_count;
+    struct merge_cell best = {.end.bit = UINT64_MAX};
+
+    for (size_t i = 0; i <= search->mover_count; i++) {
         size_t step = (size_t)1 << i;
-        bool is_kept = step == width;
+        bool is_stayer = step == stayer_step;
 
-        if (is_kept ? state < width : !(state & step))
+        if (is_stayer ? cell < step : !(cell & step))
             continue;
 
-        uint32_t index = is_kept ? mover->kept.items[state / width - 1] : mover->moved[i];
-        uint64_t end =
-            item_end(&mover->puzzle->items.items[index], mover->ends.items[state - step]);
+        uint32_t index = is_stayer ? search->stayers.items[cell / step - 1] : search->movers[i];
+        struct frontier end = search->cells.items[cell - step].end;
+        if (end.bit == UINT64_MAX || !may_follow(search, cell - step, index))
+            continue;
+        packing_place(search->packing, &search->packing->items.items[index], &end);
         // Of equal ends, the one with the later member last stays closest to the source.
-        if (end < best || (end == best && index > *last)) {
-            best = end;
-            *last = index;
-            *before = state - step;
-        }
+        if (frontier_is_earlier(end, best.end) ||
+            (!frontier_is_earlier(best.end, end) && index > best.last))
+            best = (struct merge_cell){end, index, (uint32_t)(cell - step)};
     }
     return best;
 }
 
-// The earliest end that moving the chosen items allows.
-static uint64_t try_moves(struct mover *mover)
+static bool merge_reaches_goal(struct set_search *search)
 {
-    uint32_t last = 0;
-    size_t before = 0;
+    const struct packing *packing = search->packing;
 
-    mover->kept.count = mover->ends.count = 0;
-    for (uint32_t i = 0; i < mover->puzzle->items.count; i++)
-        if (!is_chosen(mover, i))
-            VECTOR_PUSH(&mover->kept, i);
+    search->stayers.count = search->cells.count = 0;
+    for (uint32_t i = 0; i < packing->items.count; i++)
+        if (!is_mover(search, i))
+            VECTOR_PUSH(&search->stayers, i);
 
-    size_t states = (mover->kept.count + 1) << mover->moved_count;
-    VECTOR_PUSH(&mover->ends, mover->puzzle->start);
-    for (size_t state = 1; state < states; state++)
-        VECTOR_PUSH(&mover->ends, best_step(mover, state, &last, &before));
-    mover->work += states * (mover->moved_count + 1);
-    return *VECTOR_LAST(&mover->ends);
-}
+    size_t cells = (search->stayers.count + 1) << search->mover_count;
+    VECTOR_PUSH(&search->cells, (struct merge_cell){.end = packing_start(packing)});
+    for (size_t cell = 1; cell < cells; cell++)
+        VECTOR_PUSH(&search->cells, best_way_to(search, cell));
+    search->work += cells * (search->mover_count + 1);
 
-static bool reaches_goal(struct mover *mover)
-{
-    return puzzle_size(mover->puzzle, try_moves(mover)) <= mover->goal;
+    const struct merge_cell *cell = VECTOR_LAST(&search->cells);
+    if (packing_size(packing, cell->end) != search->goal)
+        return false;
+    for (size_t i = packing->items.count; i-- > 0; cell = &search->cells.items[cell->previous])
+        search->order[i] = cell->last;
+    return packing_allows(packing, search->order);
 }
 
 // Later members are tried first, since a type's first members are often first for a reason.
-static bool choose_sets(struct mover *mover, size_t wanted, uint32_t below)
+static bool try_sets(struct set_search *search, size_t wanted, uint32_t below)
 {
-    if (mover->moved_count == wanted)
-        return reaches_goal(mover);
-    for (uint32_t index = below; index-- > 0 && mover->work < WORK_FOR_EACH_METHOD;) {
-        mover->moved[mover->moved_count++] = index;
-        if (choose_sets(mover, wanted, index))
+    if (search->mover_count == wanted)
+        return merge_reaches_goal(search);
+    for (uint32_t index = below; index-- > 0 && search->work < MAX_SET_WORK;) {
+        search->movers[search->mover_count++] = index;
+        if (try_sets(search, wanted, index))
             return true;
-        mover->moved_count--;
+        search->mover_count--;
     }
     return false;
 }
 
-static bool grow_set(struct mover *mover)
+static bool find_smallest_set(const struct packing *packing, uint64_t goal, uint32_t *order)
 {
-    for (mover->work = 0; mover->moved_count < MAX_MOVED;) {
-        uint64_t best_end = UINT64_MAX;
-        uint32_t best = 0;
-
-        for (uint32_t index = (uint32_t)mover->puzzle->items.count; index-- > 0;) {
-            if (mover->work > WORK_FOR_EACH_METHOD)
-                return false;
-            if (is_chosen(mover, index))
-                continue;
-            mover->moved[mover->moved_count++] = index;
-            uint64_t end = try_moves(mover);
-            mover->moved_count--;
-            best = end < best_end ? index : best;
-            best_end = MIN(end, best_end);
-        }
-        mover->moved[mover->moved_count++] = best;
-        if (reaches_goal(mover))
-            return true;
-    }
-    return false;
-}
-
-void reduce_moves(const struct puzzle *puzzle, uint32_t *order)
-{
-    struct mover mover = {.puzzle = puzzle, .goal = puzzle_size_of_order(puzzle, order)};
+    AUTO(free) uint32_t *merged = packing_present_order(packing);
+    struct set_search search = {.packing = packing, .goal = goal, .order = merged};
     bool is_found = false;
 
-    for (size_t wanted = 1; !is_found && wanted <= MAX_MOVED; wanted++)
-        is_found = choose_sets(&mover, wanted, (uint32_t)puzzle->items.count);
-    if (is_found || grow_set(&mover))
-        for (size_t state = mover.ends.count - 1, position = puzzle->items.count; position > 0;)
-            best_step(&mover, state, &order[--position], &state);
-    VECTOR_FREE(&mover.kept);
-    VECTOR_FREE(&mover.ends);
+    for (size_t wanted = 1; !is_found && wanted <= MAX_MOVERS; wanted++)
+        is_found = try_sets(&search, wanted, (uint32_t)packing->items.count);
+    if (is_found)
+        packing_copy_order(packing, order, merged);
+    VECTOR_FREE(&search.stayers);
+    VECTOR_FREE(&search.cells);
+    return is_found;
 }
 
-// The items that stay are a longest rising run of indices.
-void mark_moved(const uint32_t *order, size_t count, bool *is_moved)
+// Slides the item at `position` towards its old neighbours, and leaves it at the first place among
+// them that keeps the size. Returns false, with `order` as it was, if there is none.
+static bool undo_move(const struct packing *packing, uint32_t *order, const bool *is_moved,
+                      size_t position, uint64_t *work)
 {
-    AUTO(free) size_t *tails = xcalloc(count, sizeof *tails); // of the best run of each length
+    size_t count = packing->items.count;
+    size_t low = 0;      // just past the last stayer that came before it
+    size_t high = count; // the first stayer that came after it
+    uint64_t size = packing_size_of_order(packing, order);
+    AUTO(free) uint32_t *trial = xcalloc(count, sizeof *trial);
+
+    for (size_t i = 0; i < high; i++)
+        if (!is_moved[i] && order[i] < order[position])
+            low = i + 1;
+        else if (!is_moved[i])
+            high = i;
+    packing_copy_order(packing, trial, order);
+
+    bool goes_down = position < low;
+    for (size_t at = position; goes_down ? at + 1 < high : at > low;) {
+        size_t next = goes_down ? at + 1 : at - 1;
+
+        SWAP(trial[at], trial[next]);
+        at = next;
+        if (goes_down ? at + 1 < low : at > high)
+            continue;
+        *work += count;
+        if (packing_size_of_order(packing, trial) == size && packing_allows(packing, trial)) {
+            packing_copy_order(packing, order, trial);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void undo_needless_moves(const struct packing *packing, uint32_t *order)
+{
+    size_t count = packing->items.count;
+    AUTO(free) bool *is_moved = xcalloc(count, sizeof *is_moved);
+    uint64_t work = 0;
+
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        mark_moved(order, count, is_moved);
+        for (size_t i = 0; i < count && work < MAX_UNDO_WORK; i++)
+            if (is_moved[i] && undo_move(packing, order, is_moved, i, &work)) {
+                has_changed = true;
+                mark_moved(order, count, is_moved);
+            }
+    }
+}
+
+void reduce_moves(const struct packing *packing, uint32_t *order)
+{
+    size_t count = packing->items.count;
+    uint64_t goal = packing_size_of_order(packing, order);
+
+    if (find_smallest_set(packing, goal, order))
+        return;
+
+    AUTO(free) uint32_t *climbed = packing_present_order(packing);
+    climb_towards(packing, goal, climbed);
+    if (packing_size_of_order(packing, climbed) == goal &&
+        mark_moved(climbed, count, NULL) <= mark_moved(order, count, NULL))
+        packing_copy_order(packing, order, climbed);
+    undo_needless_moves(packing, order);
+}
+
+// The items that stay are a longest increasing subsequence of the indices.
+size_t mark_moved(const uint32_t *order, size_t count, bool *is_moved)
+{
+    AUTO(free) size_t *tails = xcalloc(count, sizeof *tails); // of the best one of each length
     AUTO(free) size_t *previous = xcalloc(count, sizeof *previous);
     size_t longest = 0;
 
@@ -144,8 +219,10 @@ void mark_moved(const uint32_t *order, size_t count, bool *is_moved)
         previous[i] = length ? tails[length - 1] : SIZE_MAX;
         tails[length] = i;
         longest = MAX(longest, length + 1);
-        is_moved[i] = true;
     }
-    for (size_t i = longest ? tails[longest - 1] : SIZE_MAX; i != SIZE_MAX; i = previous[i])
-        is_moved[i] = false;
+    for (size_t i = count, stayer = longest ? tails[longest - 1] : 0; is_moved && i-- > 0;) {
+        is_moved[i] = i != stayer;
+        stayer = is_moved[i] ? stayer : previous[i];
+    }
+    return count - longest;
 }

@@ -2,14 +2,16 @@
 // members and gaps deserve a second look.
 #pragma once
 
+#include "advice/reorder.h"
+#include "advice/synchronizers.h"
 #include "inputs/state.h"
+
+struct reordering advise_on(struct inputs *inputs, const struct layout *layout,
+                            const struct report_options *wanted, struct arena *arena);
 
 void describe_reordering(struct inputs *inputs, const struct layout *layout,
                          const struct report_options *wanted, struct report *report,
                          struct arena *arena);
-
-// Whether a type is an atomic or a lock, by its kind or by the usual names.
-bool is_synchronization_type(const struct type *type);
 
 // Whether an alignment attribute, rather than the types themselves, calls for a gap. `next` is the
 // row after it, or NULL for the tail of `owner`.

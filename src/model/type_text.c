@@ -13,6 +13,7 @@ struct writer {
     struct text *text;
     size_t start;
     enum type_style style;
+    const struct type_namer *namer; // or NULL
 };
 
 static void write_type(const struct writer *writer, const struct type *type, const char *name);
@@ -67,6 +68,8 @@ static void write_specifier(const struct writer *writer, const struct type *type
         text_add(text, " * sizeof(");
         write_type(writer, type->target, NULL);
         text_add(text, "))))");
+    } else if (writer->namer) {
+        writer->namer->add_name(writer->namer->context, text, type);
     } else {
         bool has_tag = writer->style == TYPE_AS_SOURCE && type->naming == NAMED_BY_TAG &&
                        type->toolchain->language == LANGUAGE_C;
@@ -117,10 +120,13 @@ static void write_parameters(const struct writer *writer, const struct type *fun
         write_type(writer,
                    writer->style == TYPE_WITHOUT_TYPEDEFS ? type_bare(parameter) : parameter, NULL);
     }
-    if (function->is_variadic)
-        text_add(text, function->parameter_count ? ", ..." : "...");
-    else if (!function->parameter_count && function->toolchain->language == LANGUAGE_C)
-        text_add(text, "void");
+    // Debug info describes C's `f()`, which has no prototype, as it would `f(...)`.
+    if (function->parameter_count)
+        text_add(text, function->is_variadic ? ", ..." : "");
+    else if (!function->is_variadic)
+        text_add(text, function->toolchain->language == LANGUAGE_C ? "void" : "");
+    else if (writer->style != TYPE_AS_SOURCE || function->toolchain->language != LANGUAGE_C)
+        text_add(text, "...");
     text_add(text, ")");
     write_trailing_qualifiers(text, function->qualifiers);
 }
@@ -165,7 +171,13 @@ static void write_type(const struct writer *writer, const struct type *type, con
 void text_add_declaration(struct text *text, const struct type *type, const char *name,
                           enum type_style style)
 {
-    write_type(&(struct writer){text, text->length, style}, type, name);
+    write_type(&(struct writer){text, text->length, style, NULL}, type, name);
+}
+
+void text_add_declaration_with(struct text *text, const struct type *type, const char *name,
+                               const struct type_namer *namer)
+{
+    write_type(&(struct writer){text, text->length, TYPE_AS_SOURCE, namer}, type, name);
 }
 
 void text_add_type(struct text *text, const struct type *type, enum type_style style)
@@ -175,5 +187,5 @@ void text_add_type(struct text *text, const struct type *type, enum type_style s
 
 void text_add_parameters(struct text *text, const struct type *function, enum type_style style)
 {
-    write_parameters(&(struct writer){text, text->length, style}, function);
+    write_parameters(&(struct writer){text, text->length, style, NULL}, function);
 }

@@ -16,5 +16,15 @@ void text_add_type(struct text *text, const struct type *type, enum type_style s
 void text_add_declaration(struct text *text, const struct type *type, const char *name,
                           enum type_style style);
 
+// Writes a named type, with its `struct` or `enum` if it needs one.
+struct type_namer {
+    void (*add_name)(void *context, struct text *text, const struct type *type);
+    void *context;
+};
+
+// As TYPE_AS_SOURCE, for a caller that knows how each name is written in some scope.
+void text_add_declaration_with(struct text *text, const struct type *type, const char *name,
+                               const struct type_namer *namer);
+
 // "(int, char*) const"
 void text_add_parameters(struct text *text, const struct type *function, enum type_style style);

@@ -41,6 +41,18 @@ static void write_kept(struct json *json, const struct report_reorder *reorder)
     json_end_list(json);
 }
 
+static void write_virtual_bases(struct json *json, const struct report_reorder *reorder)
+{
+    json_begin_list(json, "virtual_bases");
+    ARRAY_EACH (base, reorder->virtual_bases, reorder->virtual_base_count) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", base->name);
+        json_unsigned(json, "offset", base->offset);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}
+
 static void write_order(struct json *json, const struct report_reorder *reorder)
 {
     AUTO(free) const char **names = xcalloc(reorder->count, sizeof *names);
@@ -53,9 +65,12 @@ static void write_order(struct json *json, const struct report_reorder *reorder)
     if (reorder->has_nested_advice)
         json_unsigned(json, "size_with_nested",
                       reorder->size_with_nested ? reorder->size_with_nested : UNKNOWN);
+    json_optional_string(json, "local_name", reorder->local_name);
     report_write_moves(json, reorder);
     write_kept(json, reorder);
     json_strings(json, "warnings", reorder->warnings, reorder->warning_count);
+    if (reorder->virtual_base_count)
+        write_virtual_bases(json, reorder);
     json_begin_list(json, "members");
     ARRAY_EACH (member, reorder->members, reorder->count) {
         json_begin_object(json, NULL);
@@ -90,11 +105,13 @@ void report_write_reorder(struct json *json, const struct report_reorder *reorde
 
 static void read_placement(struct json_reader *reader, json_object *object, void *element)
 {
-    *(struct report_placement *)element = (struct report_placement){
-        json_string_or(reader, object, "name", NULL),
-        json_needed_string(reader, object, "declaration"),
-        json_number_or(reader, object, "bit_offset", 0),
-        json_number_or(reader, object, "bit_size", 0), json_is_true(reader, object, "moved")};
+    *(struct report_placement *)element =
+        (struct report_placement){json_string_or(reader, object, "name", NULL),
+                                  json_needed_string(reader, object, "declaration"),
+                                  json_number_or(reader, object, "bit_offset", 0),
+                                  json_number_or(reader, object, "bit_size", 0),
+                                  json_is_true(reader, object, "moved"),
+                                  0};
 }
 
 static void read_move(struct json_reader *reader, json_object *object, void *element)
@@ -109,6 +126,12 @@ static void read_kept(struct json_reader *reader, json_object *object, void *ele
     *(struct report_kept *)element = (struct report_kept){
         json_needed_string(reader, object, "member"), json_needed_string(reader, object, "reason"),
         json_is_true(reader, object, "requested")};
+}
+
+static void read_virtual_base(struct json_reader *reader, json_object *object, void *element)
+{
+    *(struct report_placed_base *)element = (struct report_placed_base){
+        json_needed_string(reader, object, "name"), json_number_or(reader, object, "offset", 0)};
 }
 
 static const char *label_of(const struct report_placement *member)
@@ -154,6 +177,9 @@ const struct report_reorder *report_read_reorder(struct json_reader *reader, jso
     JSON_READ_LIST(reader, order, "moves", reorder->moves, reorder->move_count, read_move);
     JSON_READ_LIST(reader, order, "warnings", reorder->warnings, reorder->warning_count,
                    json_read_string);
+    JSON_READ_LIST(reader, order, "virtual_bases", reorder->virtual_bases,
+                   reorder->virtual_base_count, read_virtual_base);
+    reorder->local_name = json_string_or(reader, order, "local_name", NULL);
     if (reorder->count && !json_object_object_get_ex(order, "moves", NULL))
         derive_moves(reorder, reader->arena);
     return reorder;

@@ -16,6 +16,12 @@ struct report_placement {
     const char *declaration;
     uint64_t bit_offset, bit_size;
     bool is_moved;
+    uint32_t index; // among the record's members; a snapshot does not hold it
+};
+
+struct report_placed_base {
+    const char *name;
+    uint64_t offset;
 };
 
 // Here and in `report_kept`, an anonymous member has a label such as "(union with raw)".
@@ -44,9 +50,11 @@ struct report_reorder {
     struct report_placement *members;
     struct report_move *moves; // made in turn, they give the order of `members`
     const char **warnings;     // whole sentences
-    size_t count, move_count, warning_count;
+    struct report_placed_base *virtual_bases;
+    size_t count, move_count, warning_count, virtual_base_count;
+    const char *local_name;    // how code just after the type names it; NULL if it cannot
     bool has_nested_advice;    // a type that it holds by value can shrink too
-    uint64_t size_with_nested; // once those have; 0 if that is not known, or no smaller
+    uint64_t size_with_nested; // once those have; 0 if that is not known
 };
 
 // "move `seed` after `options`, `flag` first"

@@ -1,0 +1,237 @@
+#include "advice/patch/initializers.h"
+
+#include "advice/intent.h"
+
+#include <ctype.h>
+
+// Words that neither read nor change anything by themselves, even with arguments.
+#define INERT_WORDS                                                                                \
+    BUILT_IN_TYPE_WORDS " " TYPE_OPERATORS " true false nullptr const std static_cast const_cast " \
+                        "reinterpret_cast new min max move forward numeric_limits"
+#define ASSIGNMENTS "++ -- = += -= *= /= %= &= |= ^= <<= >>="
+
+// What running an initialiser may do.
+struct behaviour {
+    bool calls;         // code that may read or change anything outside the object
+    bool reads_outside; // a name that is no member, parameter or constant
+    bool changes_names; // it assigns to or moves from something that it names
+    bool uses_object;   // through `this` or a member function, so any member
+};
+
+// Where a statement's initialisers start, or 0. Those of an anonymous union lie inside its braces,
+// and those after an annotation such as GUARDED_BY(lock) look like a function's body.
+static uint32_t start_of_initializers(const struct source_file *file,
+                                      const struct statement *statement, uint32_t name)
+{
+    uint32_t from = name ? name : statement->first + 2;
+
+    if (statement->initializer)
+        return statement->initializer + token_is(file, statement->initializer, "=");
+    for (uint32_t at = from; at < statement->last; at++)
+        if (token_is_any(file, at, "= {"))
+            return at + 1;
+    return 0;
+}
+
+void list_default_initializers(const struct class_body *body, struct initializer *initializers)
+{
+    for (size_t i = 0; i < body->members.count; i++) {
+        const struct written_member *written = &body->members.items[i];
+        const struct statement *statement = &body->statements.items[written->statement];
+        uint32_t first = start_of_initializers(body->file, statement, written->name);
+
+        // A macro may hide an initialiser, made of any of its arguments.
+        first = statement->is_macro_made ? statement->first : first;
+        initializers[i] = (struct initializer){body->file, first, first ? statement->last : 0, 0};
+    }
+}
+
+size_t find_member_position(const struct class_body *body, struct span name)
+{
+    AUTO(free) char *word = xstrndup(name.start, name.length);
+
+    for (size_t i = 0; i < body->members.count; i++)
+        if (member_answers_to(body->shapes, body->members.items[i].member, word))
+            return i;
+    return SIZE_MAX;
+}
+
+static bool follows_this(const struct source_file *file, uint32_t at)
+{
+    return token_is(file, at - 1, "->") && token_is(file, at - 2, "this");
+}
+
+// Whether a word is looked up in the class, rather than in some other object.
+static bool is_own_name(const struct source_file *file, uint32_t at)
+{
+    return token_is_word(file, at) &&
+           (!token_is_any(file, at - 1, ". ->") || follows_this(file, at));
+}
+
+// A parameter hides a member of the same name, as in `size(size)`.
+static bool is_parameter(const struct initializer *initializer, uint32_t word)
+{
+    const struct source_file *file = initializer->file;
+    uint32_t close = token_at(file, initializer->parameters)->partner;
+
+    if (!initializer->parameters || follows_this(file, word) || token_is(file, word - 1, "::"))
+        return false;
+    for (uint32_t at = initializer->parameters + 1; at < close; at++)
+        if (spans_equal(token_text(file, at), token_text(file, word)) &&
+            token_is_any(file, at + 1, ", ) = ["))
+            return true;
+    return false;
+}
+
+static size_t member_named_at(const struct class_body *body, const struct initializer *initializer,
+                              uint32_t at)
+{
+    if (!is_own_name(initializer->file, at) || is_parameter(initializer, at))
+        return SIZE_MAX;
+    return find_member_position(body, token_text(initializer->file, at));
+}
+
+static bool is_member_function(const struct class_body *body, struct span name)
+{
+    VECTOR_EACH (statement, &body->statements)
+        if (statement->kind == STATEMENT_FUNCTION && !statement->is_static &&
+            spans_equal(token_text(body->file, statement->parameters - 1), name))
+            return true;
+    return false;
+}
+
+// size_t and its like.
+static bool has_type_suffix(struct span word)
+{
+    return word.length > 2 && starts_with(span_end(word) - 2, "_t");
+}
+
+// By the usual conventions: LIMIT, kLimit and Color::Red.
+static bool is_constant_or_type(const struct source_file *file, uint32_t at)
+{
+    struct span word = token_text(file, at);
+
+    return isupper((unsigned char)word.start[word.start[0] == 'k']) ||
+           token_is(file, at + 1, "::") || has_type_suffix(word);
+}
+
+static bool is_call(const struct source_file *file, uint32_t word)
+{
+    uint32_t next = token_is(file, word + 1, "<") ? token_after_angles(file, word + 1) : word + 1;
+
+    return token_is_any(file, next, "( {") && !has_type_suffix(token_text(file, word));
+}
+
+static struct behaviour behaviour_of(const struct class_body *body,
+                                     const struct initializer *initializer)
+{
+    const struct source_file *file = initializer->file;
+    struct behaviour found = {0};
+
+    for (uint32_t at = initializer->first; at < initializer->end; at++) {
+        found.changes_names |= token_is_any(file, at, ASSIGNMENTS " move forward");
+        if (!token_is_word(file, at) || token_is_any(file, at, INERT_WORDS))
+            continue;
+        if (token_is(file, at, "this")) {
+            found.uses_object |= !token_is(file, at + 1, "->");
+        } else if (is_call(file, at)) {
+            found.calls = true;
+            found.uses_object |= is_own_name(file, at) && !is_parameter(initializer, at) &&
+                                 is_member_function(body, token_text(file, at));
+        } else if (is_own_name(file, at) && !is_parameter(initializer, at)) {
+            found.reads_outside |= !is_constant_or_type(file, at) &&
+                                   member_named_at(body, initializer, at) == SIZE_MAX;
+        }
+    }
+    return found;
+}
+
+static bool share_a_name(const struct initializer *a, const struct initializer *b)
+{
+    for (uint32_t i = a->first; i < a->end; i++)
+        for (uint32_t k = b->first; k < b->end; k++)
+            if (is_own_name(a->file, i) && is_own_name(b->file, k) &&
+                spans_equal(token_text(a->file, i), token_text(b->file, k)) &&
+                !token_is_any(a->file, i, INERT_WORDS) && !token_is(a->file, i + 1, "::"))
+                return true;
+    return false;
+}
+
+static bool mentions_member(const struct class_body *body, const struct initializer *initializer,
+                            size_t position)
+{
+    for (uint32_t at = initializer->first; at < initializer->end; at++)
+        if (member_named_at(body, initializer, at) == position)
+            return true;
+    return false;
+}
+
+// The constructor of a member's own class is a call that no initialiser shows. Those of the
+// standard library are taken to keep to themselves.
+static bool runs_own_constructor(struct advisor *advisor, const struct member *member)
+{
+    const struct record *record = type_innermost(member->type)->record;
+
+    return is_nontrivial(advisor, member->type) && !(record && advisor->is_foreign(record));
+}
+
+struct member_start {
+    const struct initializer *initializer;
+    struct behaviour does;
+    bool runs_constructor;
+};
+
+static bool may_disturb(const struct member_start *writer, const struct member_start *reader)
+{
+    bool looks_outside = reader->does.calls || reader->does.reads_outside;
+
+    if ((writer->does.calls || writer->runs_constructor) && looks_outside)
+        return true;
+    if (writer->does.changes_names && writer->does.reads_outside && reader->does.calls)
+        return true;
+    return (writer->does.calls || writer->does.changes_names) &&
+           share_a_name(writer->initializer, reader->initializer);
+}
+
+// `early` is now initialised before `late`, and would be after it.
+static const char *check_pair(const struct class_body *body, const struct member_start *starts,
+                              size_t early, size_t late)
+{
+    const struct member_start *first = &starts[early];
+    const struct member_start *second = &starts[late];
+    const char *verb = NULL;
+
+    if (mentions_member(body, second->initializer, early))
+        verb = "uses";
+    else if (second->does.uses_object)
+        verb = "can reach";
+    if (verb)
+        return arena_printf(body->arena,
+                            "the initialiser of `%s` at %s:%u %s `%s`, which would move behind it",
+                            class_body_label(body, late), second->initializer->file->path,
+                            token_at(second->initializer->file, second->initializer->first)->line,
+                            verb, class_body_label(body, early));
+    if (!may_disturb(first, second) && !may_disturb(second, first))
+        return NULL;
+    return arena_printf(body->arena,
+                        "the initialisers of `%s` and `%s` would trade places, and one may affect "
+                        "the other",
+                        class_body_label(body, early), class_body_label(body, late));
+}
+
+const char *check_initializers(const struct class_body *body, struct advisor *advisor,
+                               const struct initializer *initializers)
+{
+    const struct written_member *members = body->members.items;
+    AUTO(free) struct member_start *starts = xcalloc(body->members.count, sizeof *starts);
+    const char *obstacle = NULL;
+
+    for (size_t i = 0; i < body->members.count; i++)
+        starts[i] = (struct member_start){&initializers[i], behaviour_of(body, &initializers[i]),
+                                          runs_own_constructor(advisor, members[i].member)};
+    for (size_t late = 0; late < body->members.count; late++)
+        for (size_t early = 0; !obstacle && early < late; early++)
+            if (members[early].new_position > members[late].new_position)
+                obstacle = check_pair(body, starts, early, late);
+    return obstacle;
+}
