@@ -1,6 +1,7 @@
 // `layoutdump SELECT [VIEW] FILE...`
 #include "cli/run.h"
 
+#include "cli/advice.h"
 #include "render/advice.h"
 #include "render/asserts.h"
 #include "render/diagram.h"
@@ -16,6 +17,7 @@ enum format {
     FORMAT_JSON,
     FORMAT_HTML,
     FORMAT_ASSERTS,
+    FORMAT_PATCH,
 };
 
 struct show_options {
@@ -27,11 +29,9 @@ struct show_options {
     enum format format;
 };
 
-static const struct choice formats[] = {{"text", FORMAT_TEXT},
-                                        {"json", FORMAT_JSON},
-                                        {"html", FORMAT_HTML},
-                                        {"asserts", FORMAT_ASSERTS},
-                                        {0}};
+static const struct choice formats[] = {{"text", FORMAT_TEXT},   {"json", FORMAT_JSON},
+                                        {"html", FORMAT_HTML},   {"asserts", FORMAT_ASSERTS},
+                                        {"patch", FORMAT_PATCH}, {0}};
 static const struct choice sort_keys[] = {{"name", SORT_NAME},       {"size", SORT_SIZE},
                                           {"padding", SORT_PADDING}, {"deep", SORT_DEEP},
                                           {"savings", SORT_SAVINGS}, {0}};
@@ -100,7 +100,9 @@ static void rank_types(struct show *show)
     bool is_ranked = options->shows_summary || options->sort_key != SORT_KEY_COUNT || options->top;
     enum sort_key key = options->sort_key != SORT_KEY_COUNT ? options->sort_key : SORT_PADDING;
     struct report_options wanted = {.deep_padding = options->shows_summary || key == SORT_DEEP,
-                                    .savings = options->shows_summary || key == SORT_SAVINGS};
+                                    .savings = options->shows_summary || key == SORT_SAVINGS,
+                                    .advice = run_advice_options(show->run),
+                                    .cache_line = options->cache_line};
 
     for (size_t i = 0; i < show->chosen.count; i++) {
         SCOPED(arena_free) struct arena arena = {0};
@@ -117,8 +119,9 @@ static void rank_types(struct show *show)
     show->shown = options->top ? MIN(options->top, show->ranked.count) : show->ranked.count;
 }
 
-static struct report_options report_options_for(const struct show_options *options)
+static struct report_options report_options_for(const struct show *show)
 {
+    const struct show_options *options = show->options;
     bool is_html = options->format == FORMAT_HTML;
     bool is_document = is_html || options->format == FORMAT_JSON;
 
@@ -133,6 +136,7 @@ static struct report_options report_options_for(const struct show_options *optio
         .expanded = options->expands && !is_html,
         .parts = is_html,
         .order = is_document || options->reorders,
+        .advice = run_advice_options(show->run),
         .each_arm = options->format == FORMAT_JSON,
         .offsets = options->offsets.items,
         .offset_count = options->offsets.count,
@@ -167,7 +171,7 @@ static void print_type(struct show *show, const struct report *report)
 
 static void print_types(struct show *show)
 {
-    struct report_options wanted = report_options_for(show->options);
+    struct report_options wanted = report_options_for(show);
 
     for (size_t i = 0; i < show->shown && output_flush(&show->run->output); i++) {
         SCOPED(arena_free) struct arena arena = {0};
@@ -183,7 +187,7 @@ static void print_types(struct show *show)
 static void print_parts(struct show *show)
 {
     struct output *output = &show->run->output;
-    struct report_options wanted = report_options_for(show->options);
+    struct report_options wanted = report_options_for(show);
 
     json_begin_list(&show->json, "parts");
     for (size_t i = 0; i < inputs_part_count(show->inputs) && output_flush(output); i++) {
@@ -209,6 +213,16 @@ static void print_document(struct show *show)
     snapshot_end(&show->json);
 }
 
+static void print_patch(struct show *show)
+{
+    struct report_options wanted = report_options_for(show);
+    AUTO(free) selection shown = {0};
+
+    ARRAY_EACH (entry, show->ranked.items, show->shown)
+        VECTOR_PUSH(&shown, show->chosen.items[entry->index]);
+    run_print_patch(show->run, show->inputs, &shown, &wanted);
+}
+
 static void print_all(struct show *show)
 {
     switch (show->options->format) {
@@ -219,6 +233,9 @@ static void print_all(struct show *show)
         html_begin(show->page.out);
         print_document(show);
         html_end(show->page.out);
+        break;
+    case FORMAT_PATCH:
+        print_patch(show);
         break;
     case FORMAT_ASSERTS:
         asserts_begin(&show->page);
@@ -269,7 +286,8 @@ static void run_show(struct run *run, const void *own)
                             inputs_snapshot_paths(inputs)->items[0]));
     else
         inputs_select(inputs, &run->options.query, &show.chosen);
-    if (show.chosen.count) {
+    if (show.chosen.count &&
+        run_check_advice_options(run, inputs, &show.chosen, options->format == FORMAT_PATCH)) {
         if (options->shows_conflicts)
             keep_conflicts(&show.chosen);
         rank_types(&show);
@@ -318,9 +336,10 @@ const struct command show_command = {
                         "layoutdump -t 'std::vector<int>' -t 'net::*' build/",
                         "layoutdump --summary --sort savings --top 20 app",
                         "layoutdump -t MyStruct --long --reorder foo.o"),
-    .tables = TABLES(&name_options, &source_options, &file_options,
-                     OPTION_TABLE("Views", view_specs), &debug_file_options, &reading_options,
-                     OPTION_TABLE("General", format_specs), &output_options, &general_options),
+    .tables =
+        TABLES(&name_options, &source_options, &file_options, OPTION_TABLE("Views", view_specs),
+               &advice_option_table, &debug_file_options, &reading_options,
+               OPTION_TABLE("General", format_specs), &output_options, &general_options),
     .defaults = &(const struct show_options){.sort_key = SORT_KEY_COUNT},
     .options_size = sizeof(struct show_options),
     .validate = validate,
