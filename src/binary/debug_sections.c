@@ -162,7 +162,7 @@ static struct error *apply_relocation(void *context, const struct relocation *re
     if (kind != RELOCATION_ABSOLUTE && kind != RELOCATION_ADD && kind != RELOCATION_SUBTRACT)
         return error_with_cure(error_new(ERROR_INPUT,
                                          "section '%s' has relocations of type %u, "
-                                         "which is not known for its machine",
+                                         "which is unsupported for its machine",
                                          section->name, relocation->number),
                                "pass a linked file, which needs no relocating");
     if (!bytes_hold((struct bytes){NULL, inflated_size(section)}, relocation->offset, size))

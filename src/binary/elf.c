@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "binary/elf_relocations.h"
 #include "binary/notes.h"
 
 #include <gelf.h>
@@ -75,7 +76,8 @@ static struct error *read_section(struct image *image, const GElf_Shdr *header, 
                            header->sh_type == SHT_NOBITS ? 0 : header->sh_size));
 
     struct section *added = VECTOR_LAST(&image->sections);
-    bool holds_relocations = header->sh_type == SHT_REL || header->sh_type == SHT_RELA;
+    bool holds_relocations =
+        elf_table_encoding(header->sh_type, header->sh_flags, section.name) != TABLE_NONE;
     if ((header->sh_flags & SHF_COMPRESSED) && added->bytes.size)
         return read_compression_header(image, added);
     if (header->sh_type == SHT_NOTE)
@@ -98,19 +100,13 @@ static bool section_header(const struct elf_state *state, size_t index, GElf_Shd
 // been applied.
 static struct error *link_relocations(struct image *image)
 {
-    enum {
-        SECTION_OF_COMPACT_RELOCATIONS = 0x40000014,
-    };
     GElf_Shdr header;
 
     for (uint32_t i = 1; image->is_relocatable && i < image->sections.count; i++) {
         if (!section_header(image->format_state, i, &header))
             return libelf_error("a section header");
-        if (header.sh_type == SECTION_OF_COMPACT_RELOCATIONS)
-            return error_with_cure(
-                error_new(ERROR_INPUT, "has CREL relocations, which are not read"),
-                "pass the linked program, or build without -Wa,--crel");
-        if (header.sh_type != SHT_REL && header.sh_type != SHT_RELA)
+        if (elf_table_encoding(header.sh_type, header.sh_flags, image->sections.items[i].name) ==
+            TABLE_NONE)
             continue;
         if (header.sh_info >= image->sections.count)
             return error_damaged("'%s' relocates no section", image->sections.items[i].name);
@@ -279,32 +275,42 @@ static void elf_read_symbols(struct image *image, symbol_list *symbols)
     }
 }
 
-// Reads the entries by hand: it is the hot loop for large objects, and libelf's GELF_R_* macros
-// are wrong for little-endian MIPS64, whose r_info is a 32-bit symbol and then four type bytes.
-static uint64_t read_relocation(const struct image *image, struct cursor *cursor, bool has_addend,
-                                struct relocation *relocation)
-{
-    const struct elf_state *state = image->format_state;
-    unsigned word = state->is_64_bit ? 8 : 4;
-    uint64_t symbol;
+// Turns the entries of one table that patch one section into relocations.
+struct table_visit {
+    const struct image *image;
+    const struct section *table, *patched;
+    struct symbol_table symbols;
+    relocation_visitor *visit;
+    void *context;
+};
 
-    *relocation = (struct relocation){.addend_is_in_place = !has_addend};
-    relocation->offset = cursor_unsigned(cursor, word);
-    if (state->is_64_bit && image->target.machine == MACHINE_MIPS) {
-        symbol = cursor_u32(cursor);
-        cursor_skip(cursor, 3);
-        relocation->number = cursor_u8(cursor);
-    } else {
-        uint64_t info = cursor_unsigned(cursor, word);
-        symbol = state->is_64_bit ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
-        relocation->number = (unsigned)(state->is_64_bit ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
-    }
-    if (has_addend)
-        relocation->addend = sign_extend(cursor_unsigned(cursor, word), word);
-    relocation->type = elf_relocation_type(image->target.machine, relocation->number);
-    if (relocation->type.size == 0)
-        relocation->type.size = image->target.pointer_size;
-    return symbol;
+static struct error *visit_entry(void *context, const struct elf_entry *entry)
+{
+    const struct table_visit *table = context;
+    const struct image *image = table->image;
+    uint64_t offset = entry->offset - (image->is_relocatable ? 0 : table->patched->address);
+    GElf_Sym symbol = {0};
+
+    if (!image->is_relocatable && offset >= table->patched->size)
+        return NULL;
+
+    struct relocation relocation = {
+        .offset = offset,
+        .type = elf_relocation_type(image->target.machine, entry->type),
+        .number = entry->type,
+        .addend = entry->addend,
+        .addend_is_in_place = !entry->has_addend || elf_adds_word_in_place(image->target.machine),
+    };
+    if (relocation.type.size == 0)
+        relocation.type.size = image->target.pointer_size;
+    if (entry->symbol &&
+        !read_symbol(&table->symbols, entry->symbol, &symbol, &relocation.target_section))
+        return error_damaged("a relocation in '%s' is invalid", table->table->name);
+    relocation.target_offset = symbol.st_value;
+    if (entry->symbol && symbol.st_shndx == SHN_UNDEF)
+        relocation.target_name =
+            elf_strptr(table->symbols.state->elf, table->symbols.names, symbol.st_name);
+    return table->visit(table->context, &relocation);
 }
 
 static struct error *visit_table(const struct image *image, uint32_t table_index,
@@ -312,33 +318,23 @@ static struct error *visit_table(const struct image *image, uint32_t table_index
                                  void *context)
 {
     const struct elf_state *state = image->format_state;
-    const struct section *table = &image->sections.items[table_index];
+    const struct section *section = &image->sections.items[table_index];
     GElf_Shdr header;
 
-    if (!section_header(state, table_index, &header) || table->compression != COMPRESSION_NONE)
-        return error_damaged("cannot read the relocations in '%s'", table->name);
+    if (!section_header(state, table_index, &header))
+        return error_damaged("cannot read the relocations in '%s'", section->name);
 
-    struct symbol_table symbols = open_symbol_table(state, header.sh_link);
-    struct cursor cursor = cursor_at(table->bytes, 0, image->target.big_endian);
-    while (cursor_left(&cursor) > 0) {
-        struct relocation relocation;
-        uint64_t index = read_relocation(image, &cursor, header.sh_type == SHT_RELA, &relocation);
-        GElf_Sym symbol = {0};
-
-        if (!image->is_relocatable) {
-            relocation.offset -= patched->address;
-            if (relocation.offset >= patched->size)
-                continue;
-        }
-        if (cursor.failed ||
-            (index && !read_symbol(&symbols, index, &symbol, &relocation.target_section)))
-            return error_damaged("a relocation in '%s' is invalid", table->name);
-        relocation.target_offset = symbol.st_value;
-        if (index && symbol.st_shndx == SHN_UNDEF)
-            relocation.target_name = elf_strptr(state->elf, symbols.names, symbol.st_name);
-        PASS(visit(context, &relocation));
-    }
-    return NULL;
+    struct elf_table table = {elf_table_encoding(header.sh_type, header.sh_flags, section->name),
+                              section->bytes, &image->target, state->is_64_bit, image->bytes.size};
+    if (table.encoding == TABLE_UNSUPPORTED || section->compression != COMPRESSION_NONE)
+        return error_with_cure(
+            error_new(ERROR_INPUT, "the relocations in '%s' are in an unsupported form (type 0x%x)",
+                      section->name, (unsigned)header.sh_type),
+            "pass a linked file, which needs no relocating");
+    return elf_table_visit(&table, visit_entry,
+                           &(struct table_visit){image, section, patched,
+                                                 open_symbol_table(state, header.sh_link), visit,
+                                                 context});
 }
 
 static struct error *elf_visit_relocations(const struct image *image, uint32_t index,

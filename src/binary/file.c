@@ -1,5 +1,6 @@
 #include "binary/file.h"
 
+#include "base/clock.h"
 #include "base/read_guard.h"
 #include "base/text.h"
 
@@ -154,6 +155,20 @@ bool file_is_empty(const char *path)
     struct stat status;
 
     return stat(path, &status) == 0 && status.st_size == 0;
+}
+
+uint64_t file_modified(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+#ifdef __APPLE__
+    struct timespec time = status.st_mtimespec;
+#else
+    struct timespec time = status.st_mtim;
+#endif
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
 bool files_are_same(const char *a, const char *b)

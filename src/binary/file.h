@@ -24,4 +24,7 @@ const char *file_mapped_at(const void *address);
 // first, since opening a pipe or a device could block or never end.
 bool file_exists(const char *path);
 bool file_is_empty(const char *path);
+
+// When it was last changed, in nanoseconds since 1970; 0 if that cannot be told.
+uint64_t file_modified(const char *path);
 bool files_are_same(const char *a, const char *b);

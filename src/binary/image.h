@@ -48,7 +48,7 @@ struct relocation {
     uint64_t target_offset;  // in that section; an address if the image is linked
     const char *target_name; // of an undefined symbol
     int64_t addend;
-    bool addend_is_in_place;
+    bool addend_is_in_place; // the word that is patched counts too
 };
 
 typedef struct error *relocation_visitor(void *context, const struct relocation *relocation);

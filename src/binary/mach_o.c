@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "binary/debug_map.h"
 
 enum {
     FILE_IS_OBJECT = 1,
@@ -22,6 +23,8 @@ enum {
     SYMBOL_TYPE_MASK = 0x0e,
     SYMBOL_IN_SECTION = 0x0e,
     SYMBOL_IS_EXTERNAL = 0x01,
+    STAB_FUNCTION = 0x24, // N_FUN
+    STAB_OBJECT = 0x66,   // N_OSO
 };
 
 struct mach_o_state {
@@ -138,25 +141,85 @@ static struct error *mach_o_read_headers(struct image *image)
     return header.failed ? error_damaged("the Mach-O load commands are truncated") : NULL;
 }
 
-static void mach_o_read_symbols(struct image *image, symbol_list *symbols)
+struct table_entry {
+    const char *name; // or NULL
+    uint8_t type;
+    uint64_t value;
+};
+
+static struct cursor symbol_table(const struct image *image)
 {
     const struct mach_o_state *state = image->format_state;
-    struct cursor cursor = cursor_at(state->symbols, 0, image->target.big_endian);
 
-    while (cursor_left(&cursor) > 0) {
-        const char *name = bytes_string(state->strings, cursor_u32(&cursor));
-        uint8_t type = cursor_u8(&cursor);
-        cursor_skip(&cursor, 3);
+    return cursor_at(state->symbols, 0, image->target.big_endian);
+}
+
+static bool next_entry(const struct image *image, struct cursor *table, struct table_entry *entry)
+{
+    const struct mach_o_state *state = image->format_state;
+
+    entry->name = bytes_string(state->strings, cursor_u32(table));
+    entry->type = cursor_u8(table);
+    cursor_skip(table, 3);
+    entry->value = cursor_unsigned(table, state->word);
+    return !table->failed;
+}
+
+static const char *source_name(const struct table_entry *entry)
+{
+    return entry->name ? after_prefix(entry->name, "_") : NULL;
+}
+
+static void mach_o_read_symbols(struct image *image, symbol_list *symbols)
+{
+    struct table_entry entry;
+
+    for (struct cursor table = symbol_table(image); next_entry(image, &table, &entry);) {
         struct symbol added = {
-            .name = name ? after_prefix(name, "_") : NULL,
-            .address = cursor_unsigned(&cursor, state->word),
-            .is_defined = (type & SYMBOL_TYPE_MASK) == SYMBOL_IN_SECTION,
-            .is_local = !(type & SYMBOL_IS_EXTERNAL),
+            .name = source_name(&entry),
+            .address = entry.value,
+            .is_defined = (entry.type & SYMBOL_TYPE_MASK) == SYMBOL_IN_SECTION,
+            .is_local = !(entry.type & SYMBOL_IS_EXTERNAL),
         };
 
-        if (added.name && !(type & SYMBOL_IS_STAB))
+        if (added.name && !(entry.type & SYMBOL_IS_STAB))
             VECTOR_PUSH(symbols, added);
     }
+}
+
+static bool names_object(const struct table_entry *entry)
+{
+    return entry->type == STAB_OBJECT && entry->name && *entry->name;
+}
+
+bool image_has_debug_map(const struct image *image)
+{
+    struct table_entry entry;
+
+    if (image->format != &mach_o_format)
+        return false;
+    for (struct cursor table = symbol_table(image); next_entry(image, &table, &entry);)
+        if (names_object(&entry))
+            return true;
+    return false;
+}
+
+void debug_map_read(const struct image *image, debug_map *map)
+{
+    struct table_entry entry;
+
+    for (struct cursor table = symbol_table(image); next_entry(image, &table, &entry);)
+        if (names_object(&entry))
+            VECTOR_PUSH(map, (struct mapped_object){entry.name, entry.value, {0}});
+        else if (entry.type == STAB_FUNCTION && source_name(&entry) && map->count)
+            VECTOR_PUSH(&VECTOR_LAST(map)->functions, source_name(&entry));
+}
+
+void debug_map_free(debug_map *map)
+{
+    VECTOR_EACH (object, map)
+        VECTOR_FREE(&object->functions);
+    VECTOR_FREE(map);
 }
 
 const struct image_format mach_o_format = {

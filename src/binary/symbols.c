@@ -207,9 +207,8 @@ bool symbols_read_pointer(struct symbols *symbols, uint64_t address, struct poin
 
     uint64_t base =
         image->is_relocatable ? unlinked_section_address(relocation->target_section) : 0;
-    pointee->address =
-        base + relocation->target_offset +
-        (relocation->addend_is_in_place ? word.stored : (uint64_t)relocation->addend);
+    pointee->address = base + relocation->target_offset + (uint64_t)relocation->addend +
+                       (relocation->addend_is_in_place ? word.stored : 0);
     if (relocation->target_name)
         *pointee = (struct pointee){.undefined_name = relocation->target_name};
     return true;

@@ -21,3 +21,10 @@ struct relocation_type {
 
 enum machine machine_from_elf(unsigned elf_machine);
 struct relocation_type elf_relocation_type(enum machine machine, unsigned number);
+
+// Xtensa's tables have addends, and yet its assembler leaves part of each in the word to be
+// patched.
+static inline bool elf_adds_word_in_place(enum machine machine)
+{
+    return machine == MACHINE_XTENSA;
+}

@@ -99,6 +99,26 @@ static enum symbol_kind kind_of(const char *symbol)
     }
 }
 
+// What is local to a function is mangled as Z, the function and E (section 5.1.6). main and extern
+// "C" functions have no parameters there, so they come back looking like namespaces: `main::Local`.
+static void mark_c_functions(struct text *demangled, const char *symbol)
+{
+    for (const char *at = symbol + strlen("_Z"); (at = strchr(at, 'Z')); at++) {
+        char *name = NULL;
+        size_t length = at[1] >= '1' && at[1] <= '9' ? strtoul(at + 1, &name, 10) : 0;
+
+        if (length == 0 || length >= strlen(name) || name[length] != 'E')
+            continue;
+
+        AUTO(free) char *scope = xasprintf("%.*s::", (int)length, name);
+        for (size_t from = 0; strstr(demangled->data + from, scope); from += length) {
+            from = (size_t)(strstr(demangled->data + from, scope) - demangled->data);
+            if (from == 0 || !is_name_character(demangled->data[from - 1]))
+                text_insert(demangled, from + length, "()");
+        }
+    }
+}
+
 // The class in "vtable for C", "construction vtable for B-in-C", "virtual thunk to C::f" or "C::f".
 static bool add_class(struct text *class_name, const char *symbol)
 {
@@ -107,6 +127,7 @@ static bool add_class(struct text *class_name, const char *symbol)
 
     if (!add_name(&demangled, symbol))
         return false;
+    mark_c_functions(&demangled, symbol);
 
     const char *start = text_string(&demangled);
     const char *marker = !is_data ? " thunk to " : symbol[3] == 'C' ? "-in-" : " for ";

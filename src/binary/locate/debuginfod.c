@@ -20,6 +20,7 @@ struct library {
     int (*find_debuginfo)(struct client *client, const unsigned char *id, int length, char **path);
     void (*set_progressfn)(struct client *client, int (*report)(struct client *, long, long));
     void (*set_user_data)(struct client *client, void *data);
+    const char *(*get_url)(struct client *client);
     void *(*get_user_data)(struct client *client);
 };
 
@@ -41,7 +42,7 @@ static bool load_library(void)
 
     void *handle = dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_LOCAL);
     return handle && LOAD(handle, begin) && LOAD(handle, end) && LOAD(handle, find_debuginfo) &&
-           LOAD(handle, set_progressfn) && LOAD(handle, set_user_data) &&
+           LOAD(handle, set_progressfn) && LOAD(handle, set_user_data) && LOAD(handle, get_url) &&
            LOAD(handle, get_user_data);
 }
 
@@ -59,8 +60,9 @@ static int watch_progress(struct client *client, long received, long total)
     struct download *download = library.get_user_data(client);
     const struct locate_options *options = download->search->options;
 
-    // Until bytes come, `received` only counts the calls and `total` is 0.
-    if (total > 0 && received != download->received) {
+    // Until bytes come there is no URL, and `received` only counts the calls. `total` stays 0 if
+    // the server does not say how many it will send.
+    if (library.get_url(client) && received != download->received) {
         download->received = received;
         download->last_progress = now();
     }
@@ -87,6 +89,19 @@ static struct verdict explain_failure(struct search *search, int cause,
         arena_printf(&search->arena, "the server cannot be reached: %s", strerror(cause))};
 }
 
+// The library gives up on a download that brings less than 100 KiB a second for DEBUGINFOD_TIMEOUT
+// seconds, and only that variable can tell it not to. watch_progress keeps the time instead.
+static int find_however_slowly(struct client *client, const char *identity, char **path)
+{
+    static const char variable[] = "DEBUGINFOD_TIMEOUT";
+    AUTO(free) char *before = getenv(variable) ? xstrdup(getenv(variable)) : NULL;
+
+    (void)setenv(variable, "0", true);
+    int descriptor = library.find_debuginfo(client, (const unsigned char *)identity, 0, path);
+    (void)(before ? setenv(variable, before, true) : unsetenv(variable));
+    return descriptor;
+}
+
 static struct verdict fetch(struct search *search, char **path)
 {
     const char *timeout = getenv("DEBUGINFOD_TIMEOUT");
@@ -101,8 +116,7 @@ static struct verdict fetch(struct search *search, char **path)
         return (struct verdict){OUTCOME_UNUSABLE, "not asked: libdebuginfod.so.1 is not installed"};
     library.set_user_data(client, &download);
     library.set_progressfn(client, watch_progress);
-    int descriptor =
-        library.find_debuginfo(client, (const unsigned char *)search->identity, 0, path);
+    int descriptor = find_however_slowly(client, search->identity, path);
     library.end(client);
     if (search->options->on_download)
         search->options->on_download(NULL, 0, 0);
