@@ -160,7 +160,7 @@ bool build_load(struct build *build, problem_list *problems)
     struct error *error = build->frontend->open(build, problems);
     if (error)
         problems_add(problems, error);
-    build->is_broken = error != NULL;
+    build->is_broken |= error != NULL;
     build->is_loaded = true;
     return !build->is_broken;
 }
