@@ -1,5 +1,5 @@
-// COFF objects and PE images, as MinGW and clang write them.
-#include "binary/image.h"
+// COFF objects and PE images, as MSVC, MinGW and clang write them.
+#include "binary/coff.h"
 
 #include "base/cursor.h"
 #include "base/text.h"
@@ -26,9 +26,8 @@ static const struct coff_machine {
     unsigned pointer_size;
     uint16_t pointer_relocation, section_offset_relocation;
 } machines[] = {
-    {0x8664, MACHINE_X86_64, 8, 1, 11},
-    {0x014c, MACHINE_I386, 4, 6, 11},
-    {0xaa64, MACHINE_AARCH64, 8, 14, 8},
+    {0x8664, MACHINE_X86_64, 8, 1, 11},  {0x014c, MACHINE_I386, 4, 6, 11},
+    {0xaa64, MACHINE_AARCH64, 8, 14, 8}, {0xa641, MACHINE_AARCH64, 8, 14, 8}, // Arm64EC
     {0x01c4, MACHINE_ARM, 4, 1, 15},
 };
 
@@ -55,10 +54,28 @@ static const struct coff_machine *find_machine(uint16_t number)
     return NULL;
 }
 
+bool coff_set_machine(struct target *target, uint16_t number)
+{
+    const struct coff_machine *found = find_machine(number);
+
+    if (found) {
+        target->machine = found->machine;
+        target->pointer_size = found->pointer_size;
+    }
+    return found != NULL;
+}
+
 static bool is_big_object(struct bytes bytes)
 {
     return bytes_start_with(bytes, "\0\0\xff\xff\2\0", 6) &&
            bytes_start_with(bytes_slice(bytes, 12, 4), "\xc7\xa1\xba\xd1", 4);
+}
+
+// Under /GL, MSVC writes its intermediate code behind a header with a class id of its own.
+static bool is_intermediate_code(struct bytes bytes)
+{
+    return bytes_start_with(bytes, "\0\0\xff\xff", 4) &&
+           bytes_start_with(bytes_slice(bytes, 12, 4), "\x38\xfe\xb3\x0c", 4);
 }
 
 // Where the COFF header of a PE image starts, or 0.
@@ -78,7 +95,7 @@ bool coff_recognize(struct bytes bytes)
 {
     struct cursor machine = cursor_at(bytes, 0, false);
 
-    return find_pe_header(bytes) || is_big_object(bytes) ||
+    return find_pe_header(bytes) || is_big_object(bytes) || is_intermediate_code(bytes) ||
            (find_machine(cursor_u16(&machine)) &&
             bytes_start_with(bytes_slice(bytes, 16, 2), "\0\0", 2));
 }
@@ -173,22 +190,29 @@ static struct error *read_section(struct image *image, uint32_t index)
                              is_stored ? MIN(file_size, section.size) : 0);
 }
 
-// Microsoft prints a GUID's first three fields as numbers, so their bytes are turned round.
+struct bytes guid_as_printed(struct bytes stored, struct arena *arena)
+{
+    static const uint8_t order[GUID_SIZE] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
+
+    if (stored.size != GUID_SIZE)
+        return (struct bytes){0};
+
+    uint8_t *printed = arena_alloc(arena, GUID_SIZE);
+    for (size_t i = 0; i < GUID_SIZE; i++)
+        printed[i] = stored.data[order[i]];
+    return (struct bytes){printed, GUID_SIZE};
+}
+
 static void read_codeview_record(struct image *image, struct bytes record)
 {
-    static const uint8_t printed_order[] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
     struct cursor cursor = cursor_at(record, 4, false);
-    struct bytes guid = cursor_bytes(&cursor, sizeof printed_order);
+    struct bytes guid = cursor_bytes(&cursor, GUID_SIZE);
     uint32_t age = cursor_u32(&cursor);
     const char *path = cursor_string(&cursor);
 
     if (cursor.failed || !bytes_start_with(record, "RSDS", 4))
         return;
-
-    uint8_t *printed = arena_alloc(&image->arena, sizeof printed_order);
-    for (size_t i = 0; i < sizeof printed_order; i++)
-        printed[i] = guid.data[printed_order[i]];
-    image->build_id = (struct bytes){printed, sizeof printed_order};
+    image->build_id = guid_as_printed(guid, &image->arena);
     image->pdb_age = age;
     image->pdb_path = *path ? path : NULL;
 }
@@ -224,11 +248,23 @@ static struct error *find_symbols(struct image *image, uint64_t offset, uint64_t
     return NULL;
 }
 
-// Nothing in the headers tells the two C++ ABIs apart, but only Microsoft's names start with '?'.
-static bool uses_microsoft_abi(const struct coff_state *state)
+bool coff_has_codeview(const struct image *image)
 {
+    return image->format == &coff_format && image->is_relocatable &&
+           (image_find_section(image, ".debug$T") || image_find_section(image, ".debug$P"));
+}
+
+// Nothing in the headers tells the two C++ ABIs apart, but only Microsoft's names start with '?'.
+// Where there are no such names, CodeView in place of DWARF is the sign.
+static bool uses_microsoft_abi(const struct image *image)
+{
+    const struct coff_state *state = image->format_state;
+    bool has_codeview = coff_has_codeview(image) || (image->pdb_path && !state->symbols.size);
     struct coff_symbol symbol;
 
+    if (has_codeview && !image_find_section(image, ".debug_info") &&
+        !image_find_section(image, ".gnu_debuglink"))
+        return true;
     for (uint64_t i = 0; read_symbol(state, i, &symbol); i += 1U + symbol.auxiliary_count) {
         const char *long_name = symbol_name(state, &symbol, NULL);
 
@@ -271,11 +307,15 @@ static struct error *coff_read_headers(struct image *image)
     struct bytes optional = {0};
 
     image->format_state = state;
+    if (is_intermediate_code(image->bytes))
+        return error_with_cure(
+            error_new(ERROR_NOTHING,
+                      "was compiled with /GL, and holds no types until it is linked"),
+            "pass the linked program or its PDB, or compile without /GL");
     state->is_big = is_big_object(image->bytes);
     PASS(read_file_header(image, &optional));
     image->target = (struct target){
         .machine = state->machine->machine,
-        .platform = uses_microsoft_abi(state) ? PLATFORM_MSVC : PLATFORM_MINGW,
         .pointer_size = state->machine->pointer_size,
     };
 
@@ -289,6 +329,7 @@ static struct error *coff_read_headers(struct image *image)
     field = cursor_at(optional, (is_64_bit ? 112 : 96) + 8 * DEBUG_DIRECTORY_INDEX, false);
     uint64_t directory = state->image_base + cursor_u32(&field);
     read_debug_directory(image, directory, cursor_u32(&field));
+    image->target.platform = uses_microsoft_abi(image) ? PLATFORM_MSVC : PLATFORM_MINGW;
     return NULL;
 }
 

@@ -23,15 +23,15 @@ static const struct option_spec format_specs[] = {
 
 // The first image's keys stand at the top, so that a plain file gives a plain object. The other
 // members of an archive, or slices of a universal binary, follow in a list.
-static void write_all(struct json *json, const struct inputs *inputs, const struct stores *stores)
+static void write_all(struct json *json, const struct inputs *inputs)
 {
     json_begin_object(json, NULL);
-    write_location(json, inputs_builds(inputs)->items[0], stores);
+    write_location(json, inputs_builds(inputs)->items[0]);
     json_break(json);
     json_begin_list(json, "other_images");
     for (size_t i = 1; i < inputs_builds(inputs)->count; i++) {
         json_begin_object(json, NULL);
-        write_location(json, inputs_builds(inputs)->items[i], stores);
+        write_location(json, inputs_builds(inputs)->items[i]);
         json_end_object(json);
     }
     json_end_list(json);
@@ -46,18 +46,16 @@ static void run_locate(struct run *run, const void *own)
     struct inputs *inputs = run_open_inputs(run, run_inputs_options(run), run->options.paths.items,
                                             run->options.paths.count);
     struct page page = run_page(run);
-    SCOPED(stores_free) struct stores stores;
     bool is_any_found = false;
 
-    stores_find(&run->options.locate, &stores);
     VECTOR_EACH (build, inputs_builds(inputs)) {
         is_any_found |= build_load_whole(*build, &run->problems);
 
         if (options->format == FORMAT_TEXT)
-            draw_location(&page, *build, &stores);
+            draw_location(&page, *build);
     }
     if (options->format == FORMAT_JSON && inputs_builds(inputs)->count)
-        write_all(&(struct json){.out = &run->output.text}, inputs, &stores);
+        write_all(&(struct json){.out = &run->output.text}, inputs);
     if (inputs_builds(inputs)->count)
         run_check(run, output_commit(&run->output));
     VECTOR_EACH (path, inputs_snapshot_paths(inputs))

@@ -1,6 +1,23 @@
 #include "render/location.h"
 
 #include "binary/locate/locate.h"
+#include "binary/locate/stores.h"
+#include "binary/pdb/pdb.h"
+
+static bool has_guid(const struct image *image)
+{
+    return image->format == &coff_format || image->format == &pdb_format;
+}
+
+static void find_stores(const struct build *build, struct stores *stores)
+{
+    const struct image *binary = build->binary;
+
+    if (binary->pdb_path || binary->format == &pdb_format)
+        stores_find_for_pdb(build->locate, stores);
+    else
+        stores_find(build->locate, stores);
+}
 
 // UUIDs and GUIDs are written as their platforms write them.
 static char *spell_identity(const struct image *image, bool is_native)
@@ -10,7 +27,7 @@ static char *spell_identity(const struct image *image, bool is_native)
     if (image->build_id.size == 0)
         return NULL;
     is_native = is_native && image->build_id.size == 16 &&
-                (image->format == &mach_o_format || image->format == &coff_format);
+                (image->format == &mach_o_format || has_guid(image));
     for (uint64_t i = 0; i < image->build_id.size; i++)
         text_printf(&text,
                     !is_native                        ? "%02x"
@@ -41,7 +58,34 @@ static void draw_search(struct page *page, const struct search *search)
     }
 }
 
-void draw_location(struct page *page, const struct build *build, const struct stores *stores)
+static void draw_stores(struct page *page, const struct build *build)
+{
+    SCOPED(stores_free) struct stores stores;
+
+    find_stores(build, &stores);
+    VECTOR_EACH (directory, &stores.directories)
+        draw_fact(page, "local store", *directory);
+    draw_fact(page, "local cache", stores.cache);
+    VECTOR_EACH (server, &stores.servers)
+        draw_fact(page, "server", *server);
+    if (stores.servers.count == 0) {
+        AUTO(free)
+        char *none = xasprintf("none (%s %s)", stores.variable,
+                               nonempty_variable(stores.variable) ? "names none" : "is not set");
+
+        draw_fact(page, "server", none);
+    }
+}
+
+static const char *identity_label(enum search_kind kind)
+{
+    return kind == SEARCH_SPLIT         ? "dwo id"
+           : kind == SEARCH_TYPE_SERVER ? "PDB GUID"
+           : kind == SEARCH_PRECOMPILED ? "signature"
+                                        : "build id";
+}
+
+void draw_location(struct page *page, const struct build *build)
 {
     const struct image *binary = build->binary;
     AUTO(free) char *identity = spell_identity(binary, true);
@@ -54,19 +98,13 @@ void draw_location(struct page *page, const struct build *build, const struct st
     text_printf(page->out, ": %s, %s\n", binary->format->name, target);
     draw_fact(page,
               binary->format == &mach_o_format ? "UUID"
-              : binary->format == &coff_format ? "PDB GUID"
+              : has_guid(binary)               ? "PDB GUID"
                                                : "build id",
               identity);
-    if (identity && binary->format == &coff_format)
+    if (identity && has_guid(binary))
         draw_fact(page, "PDB age", age);
     draw_fact(page, "debug path", embedded_debug_path(binary));
-    VECTOR_EACH (directory, &stores->directories)
-        draw_fact(page, "local store", *directory);
-    draw_fact(page, "local cache", stores->cache);
-    VECTOR_EACH (server, &stores->servers)
-        draw_fact(page, "server", *server);
-    if (stores->servers.count == 0)
-        draw_fact(page, "server", "none (DEBUGINFOD_URLS is not set)");
+    draw_stores(page, build);
     if (build->debug_search)
         draw_search(page, build->debug_search);
     draw_fact(page, "found", found_path(build));
@@ -75,8 +113,7 @@ void draw_location(struct page *page, const struct build *build, const struct st
         page_begin_block(page);
         text_printf(page->out, "%s file:\n", search_kind_name((*search)->kind));
         if ((*search)->kind != SEARCH_PACKAGE) {
-            draw_fact(page, (*search)->kind == SEARCH_SPLIT ? "dwo id" : "build id",
-                      (*search)->identity);
+            draw_fact(page, identity_label((*search)->kind), (*search)->identity);
             draw_fact(page, "debug path", (*search)->embedded_path);
         }
         draw_search(page, *search);
@@ -102,18 +139,20 @@ static void write_attempts(struct json *json, const struct search *search)
     json_end_list(json);
 }
 
-void write_location(struct json *json, const struct build *build, const struct stores *stores)
+void write_location(struct json *json, const struct build *build)
 {
     const struct image *binary = build->binary;
     AUTO(free) char *hex = spell_identity(binary, false);
     AUTO(free) char *native = spell_identity(binary, true);
+    SCOPED(stores_free) struct stores stores;
 
+    find_stores(build, &stores);
     json_string(json, "file", binary->name);
     json_string(json, "container", binary->format->name);
     json_string(json, "build_id", hex);
     if (binary->format == &mach_o_format)
         json_string(json, "uuid", native);
-    if (binary->format == &coff_format) {
+    if (has_guid(binary)) {
         json_string(json, "pdb_guid", native);
         json_unsigned(json, "pdb_age", native ? binary->pdb_age : UNKNOWN);
     }
@@ -121,9 +160,9 @@ void write_location(struct json *json, const struct build *build, const struct s
     json_string(json, "debug_path", embedded_debug_path(binary));
     json_string(json, "found", found_path(build));
     json_break(json);
-    json_strings(json, "stores", stores->directories.items, stores->directories.count);
-    json_string(json, "cache", stores->cache);
-    json_strings(json, "servers", stores->servers.items, stores->servers.count);
+    json_strings(json, "stores", stores.directories.items, stores.directories.count);
+    json_string(json, "cache", stores.cache);
+    json_strings(json, "servers", stores.servers.items, stores.servers.count);
     write_attempts(json, build->debug_search);
     json_break(json);
     json_begin_list(json, "companions");

@@ -4,7 +4,9 @@
 #include "base/path.h"
 #include "binary/debug_sections.h"
 #include "binary/inflate.h"
+#include "binary/locate/locate_pdb.h"
 #include "binary/locate/stores.h"
+#include "binary/pdb/pdb.h"
 
 struct debuglink {
     const char *name; // NULL if there is none
@@ -58,6 +60,8 @@ static struct verdict verify_debug_file(struct search *search, struct image *can
     const struct image *binary = search->context;
     struct debuglink link = read_debuglink(binary);
 
+    if (candidate->format == &pdb_format)
+        return verify_pdb(search, binary, candidate);
     if (!image_has_dwarf(candidate, FLAVOR_PLAIN))
         return (struct verdict){OUTCOME_UNUSABLE, "holds no debug info"};
     if (binary->build_id.size && (candidate->build_id.size || !link.name))
@@ -138,6 +142,10 @@ struct search *locate_debug_file(const struct image *binary, const struct locate
     search_set_identity(search, binary->build_id);
 
     search_try_named_files(search);
+    if (binary->pdb_path && !read_debuglink(binary).name) {
+        locate_pdb(search, binary);
+        return search;
+    }
     if (binary->format == &mach_o_format && !binary->is_relocatable)
         search_dsym(search, binary, &stores);
     VECTOR_EACH (directory, &stores.directories)
@@ -147,6 +155,8 @@ struct search *locate_debug_file(const struct image *binary, const struct locate
         search_symbol_store(search, *directory, binary);
     if (binary->format == &elf_format)
         search_cache_and_servers(search, &stores);
+    if (binary->pdb_path && !search->found)
+        locate_pdb(search, binary);
     return search;
 }
 

@@ -113,6 +113,14 @@ void search_try_named_files(struct search *search)
     }
 }
 
+bool search_has_tried_file(const struct search *search, const char *path)
+{
+    VECTOR_EACH (attempt, &search->attempts)
+        if (files_are_same(attempt->path, path))
+            return true;
+    return false;
+}
+
 const struct attempt *search_first_refusal(const struct search *search)
 {
     VECTOR_EACH (attempt, &search->attempts)
@@ -123,7 +131,7 @@ const struct attempt *search_first_refusal(const struct search *search)
 
 const char *search_kind_name(enum search_kind kind)
 {
-    static const char *const names[] = {"debug", "dwz", "dwp", "dwo"};
+    static const char *const names[] = {"debug", "dwz", "dwp", "dwo", "pdb", "pch"};
 
     return names[kind];
 }

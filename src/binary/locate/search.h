@@ -6,16 +6,18 @@
 
 enum search_kind {
     SEARCH_DEBUG_FILE,
-    SEARCH_SHARED,  // the file that dwz shares between programs
-    SEARCH_PACKAGE, // .dwp
-    SEARCH_SPLIT,   // .dwo
+    SEARCH_SHARED,      // the file that dwz shares between programs
+    SEARCH_PACKAGE,     // .dwp
+    SEARCH_SPLIT,       // .dwo
+    SEARCH_TYPE_SERVER, // the PDB that MSVC's /Zi writes an object's types to
+    SEARCH_PRECOMPILED, // the object with the types of a precompiled header
 };
 
 enum outcome {
     OUTCOME_FOUND,
     OUTCOME_MISSING,
     OUTCOME_OTHER_BUILD,
-    OUTCOME_UNUSABLE, // damaged, without DWARF, or on a server that cannot be reached
+    OUTCOME_UNUSABLE, // damaged, without types, or on a server that cannot be reached
 };
 
 struct attempt {
@@ -66,6 +68,9 @@ void search_try(struct search *search, const char *path);
 void search_try_in(struct search *search, const char *directory, const char *format, ...)
     PRINTF_LIKE(3);
 void search_try_named_files(struct search *search);
+
+// Whether the file has been tried, by this path or another.
+bool search_has_tried_file(const struct search *search, const char *path);
 
 // The first attempt that met a file or a server and could not use it, or NULL.
 const struct attempt *search_first_refusal(const struct search *search);

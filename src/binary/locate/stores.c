@@ -2,8 +2,9 @@
 
 #include "base/path.h"
 #include "binary/locate/debuginfod.h"
+#include "binary/locate/symbol_path.h"
 
-static const char *nonempty_variable(const char *name)
+const char *nonempty_variable(const char *name)
 {
     const char *value = getenv(name);
 
@@ -30,7 +31,7 @@ void stores_find(const struct locate_options *options, struct stores *stores)
     const char *urls = nonempty_variable("DEBUGINFOD_URLS");
     char *rest = NULL;
 
-    *stores = (struct stores){0};
+    *stores = (struct stores){.variable = "DEBUGINFOD_URLS"};
     VECTOR_EACH (directory, &options->debug_directories)
         string_list_add_once(&stores->directories, *directory);
     string_list_add_once(&stores->directories, "/usr/lib/debug");
@@ -40,6 +41,18 @@ void stores_find(const struct locate_options *options, struct stores *stores)
     for (char *url = strtok_r(words, " \t\n", &rest); url; url = strtok_r(NULL, " \t\n", &rest))
         if (!starts_with(url, "ima:")) // a signature policy, not a server
             string_list_add_once(&stores->servers, url);
+}
+
+void stores_find_for_pdb(const struct locate_options *options, struct stores *stores)
+{
+    SCOPED(symbol_path_free) struct symbol_path path;
+
+    symbol_path_find(options, &path);
+    *stores = (struct stores){.variable = "_NT_SYMBOL_PATH"};
+    stores->cache = path.cache ? arena_strdup(&stores->arena, path.cache) : NULL;
+    VECTOR_EACH (store, &path.stores)
+        string_list_add_once(store->is_server ? &stores->servers : &stores->directories,
+                             arena_strdup(&stores->arena, store->location));
 }
 
 void stores_free(struct stores *stores)
