@@ -4,7 +4,7 @@
 // functions that append to a text append nothing and return false for a name that none can.
 #pragma once
 
-#include "base/text.h"
+#include "model/name.h"
 
 enum symbol_kind {
     SYMBOL_NOT_MANGLED,
@@ -31,8 +31,13 @@ bool text_add_class_of_symbol(struct text *text, const char *symbol);
 // For the mangled name of a type, which need not have a symbol's prefix.
 bool text_add_demangled_type(struct text *text, const char *mangled);
 
+// Whether it is one of a class's tables. Where an ABI has several for one class, `owner` receives a
+// part of the symbol that they share with each other alone; otherwise it is empty.
+bool symbol_is_table(const char *symbol, struct span *owner);
+
 // Which variant of a constructor or destructor a symbol is: "complete", "base", "deleting",
-// "allocating", "unified", or "group" for the name of a COMDAT group. NULL for other symbols.
+// "vector deleting", "allocating", "unified", or "group" for the name of a COMDAT group. NULL for
+// other symbols.
 const char *structor_variant(const char *symbol);
 
 // What an ABI provides for the functions above. But for `kind_of` and `add_type`, its functions are
@@ -44,4 +49,8 @@ struct mangling {
     bool (*add_class)(struct text *text, const char *symbol);
     bool (*add_type)(struct text *text, const char *mangled);
     const char *(*structor_variant)(const char *symbol);
+
+    // These two may be NULL. The first spares `kind_of` where that has to parse the name.
+    bool (*is_own)(const char *symbol);
+    struct span (*table_owner)(const char *symbol);
 };

@@ -18,6 +18,10 @@ struct class_symbol {
     const struct symbol *symbol;
     uint32_t build;
     const struct class_symbol *next; // of the same class name
+
+    // Microsoft's ABI has many tables for one class. The first stands for them all, and this leads
+    // to the others of the same build.
+    const struct class_symbol *sibling;
 };
 
 // What a class occupies as a base, which can be less than its size.
@@ -43,6 +47,9 @@ struct cxx_abi {
 
     // For a pointer to a member, where the debug info gives no size; or UNKNOWN.
     uint64_t (*member_pointer_size)(const struct type *pointer);
+
+    // NULL where that is a pointer's.
+    uint64_t (*member_pointer_align)(const struct type *pointer, uint64_t size);
 
     // Gives each virtual base its offset, or leaves it UNKNOWN. `vtable` is the class's, or NULL.
     void (*place_virtual_bases)(struct hierarchy *hierarchy, const struct class_symbol *vtable);

@@ -1,14 +1,57 @@
 #include "abi/microsoft/microsoft.h"
 
-#include "layout/vtables.h"
+#include "abi/microsoft/layouts.h"
+#include "abi/microsoft/placement.h"
+#include "abi/microsoft/tables.h"
 
 // A virtual base is never primary, and a base always keeps its tail padding.
 static void classify(struct shapes *shapes, struct shape *shape)
 {
     (void)shapes;
     shape->may_be_pod = true;
-    if (!shape_has_own_vfptr(shape))
-        shape->primary = shape_dynamic_base_at_start(shape);
+    for (uint32_t i = 0; i < shape->record->base_count && !has_extendable_vfptr(shape); i++) {
+        const struct shape *base = shape->bases[i].shape;
+
+        if (!shape->record->bases[i].is_virtual && base && has_extendable_vfptr(base))
+            shape->primary = base;
+    }
+}
+
+static unsigned least_oddity(const struct ms_layouts *layouts)
+{
+    unsigned least = UINT32_MAX;
+
+    ARRAY_EACH (variant, layouts->variants, layouts->variant_count)
+        least = MIN(least, variant->oddity);
+    return least;
+}
+
+// The general derivation knows neither the vbptr nor that a 32-bit class's size need not be a
+// multiple of its alignment. Like it, this takes a class that shows no sign of packing as plain.
+static void finish(struct shapes *shapes, struct shape *shape)
+{
+    if (shape->virtual_base_count == 0)
+        return;
+
+    const struct ms_layouts *layouts = ms_layouts_of(shapes, shape);
+    uint64_t vbptr = vbptr_offset_of(shapes, shape);
+    unsigned least = least_oddity(layouts);
+    align_set align = 0;
+    align_set rounding = 0;
+
+    if (vbptr != UNKNOWN)
+        shape->data_end =
+            MAX(shape->data_end, vbptr + shape->record->toolchain->target.pointer_size);
+    ARRAY_EACH (variant, layouts->variants, layouts->variant_count)
+        if (variant->oddity == least) {
+            align |= variant->align;
+            rounding |= MIN(variant->align, lowest_bit(variant->non_virtual_size));
+        }
+    shape->align = align ? align : align_range(1, MAX(highest_bit(shape->record->size), 2));
+    shape->non_virtual_align = align ? rounding : shape->align;
+    shape->align_basis = is_power_of_two(shape->align) ? BASIS_DERIVED : BASIS_UNKNOWN;
+    if (least == 0)
+        shape->is_packed = shape->has_unexplained_gap = false;
 }
 
 // It takes one to four words, by what the compiler knew of the class at the pointer's first use.
@@ -18,57 +61,63 @@ static uint64_t member_pointer_size(const struct type *pointer)
     return UNKNOWN;
 }
 
-static void place_virtual_bases(struct hierarchy *hierarchy, const struct class_symbol *vtable)
+// Its offsets are 32 bits wide, and on a 32-bit target any with more than one field aligns to 8.
+static uint64_t member_pointer_align(const struct type *pointer, uint64_t size)
 {
-    (void)vtable;
-    hierarchy->has_unplaced_fields = true;
+    if (pointer->toolchain->target.pointer_size == 4)
+        return size > 4 ? 8 : 4;
+    return type_bare(pointer->target)->kind == TYPE_FUNCTION ? 8 : 4;
 }
 
 static void list_footprints(struct shapes *shapes, const struct shape *shape,
                             footprint_list *footprints)
 {
-    uint64_t size = shape->is_empty ? 0 : shape->record->size;
+    const struct ms_layouts *layouts = ms_layouts_of(shapes, shape);
+    unsigned least = least_oddity(layouts);
 
-    (void)shapes;
-    if (!shape->virtual_base_count && is_power_of_two(shape->align))
-        VECTOR_PUSH(footprints, (struct footprint){size, size, shape->align, 0, shape->is_empty});
+    ARRAY_EACH (variant, layouts->variants, layouts->variant_count)
+        if (variant->oddity == least)
+            VECTOR_PUSH(footprints,
+                        (struct footprint){variant->non_virtual_size, variant->non_virtual_size,
+                                           variant->align, 0, shape->is_empty});
 }
 
+// The class's own vfptr shifts everything by a multiple of the class's alignment.
 static void list_base_footprints(struct shapes *shapes, const struct shape *shape,
                                  footprint_list *footprints)
 {
     const struct record *record = shape->record;
-    uint64_t end = shape_has_own_vfptr(shape) ? record->toolchain->target.pointer_size : 0;
+    uint64_t end = 0;
 
-    (void)shapes;
-    if (shape->virtual_base_count)
+    if (shape->virtual_base_count || shape->has_opaque_base)
         return;
+    if (shape_has_own_vfptr(shape)) {
+        if (!is_power_of_two(shape->align))
+            return;
+        end = align_up(record->toolchain->target.pointer_size, shape->align);
+    }
     for (uint32_t i = 0; i < record->base_count; i++) {
-        const struct shape *base = shape->bases[i].shape;
+        AUTO(free) footprint_list ways = {0};
 
-        end = MAX(end, record->bases[i].offset + (base->is_empty ? 0 : base->record->size));
+        list_footprints(shapes, shape->bases[i].shape, &ways);
+        if (ways.count == 0)
+            return;
+        VECTOR_EACH (way, &ways)
+            if (way->size != ways.items[0].size)
+                return;
+        end = MAX(end, record->bases[i].offset + ways.items[0].size);
     }
     VECTOR_PUSH(footprints, (struct footprint){.data_size = end, .size = end});
-}
-
-static const struct vtables *build_vtables(struct layouts *layouts, struct layout *layout,
-                                           const struct class_symbol *symbol, bool is_certain,
-                                           struct arena *arena)
-{
-    (void)layouts, (void)symbol, (void)is_certain;
-    if (!layout->shape->has_opaque_base)
-        layout_add_unknown(layout, arena,
-                           (struct unknown_reason){.kind = UNKNOWN_MICROSOFT_ABI,
-                                                   .subject = layout->shape->record->name});
-    return ARENA_NEW(arena, struct vtables);
 }
 
 const struct cxx_abi microsoft_abi = {
     .offset_table = "vbtable",
     .classify = classify,
+    .finish = finish,
     .member_pointer_size = member_pointer_size,
-    .place_virtual_bases = place_virtual_bases,
+    .member_pointer_align = member_pointer_align,
+    .place_virtual_bases = ms_place_virtual_bases,
     .list_footprints = list_footprints,
     .list_base_footprints = list_base_footprints,
-    .build_vtables = build_vtables,
+    .build_vtables = ms_build_tables,
 };

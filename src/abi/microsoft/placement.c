@@ -1,0 +1,175 @@
+#include "abi/microsoft/placement.h"
+
+#include "abi/microsoft/layouts.h"
+#include "abi/microsoft/table_bytes.h"
+
+#include <string.h>
+
+typedef VECTOR(const struct ms_placement *) placement_list;
+
+uint64_t vbptr_offset_of(struct shapes *shapes, const struct shape *shape)
+{
+    if (shape->record->states_vbptr)
+        return shape->record->vbptr_offset;
+
+    const struct ms_layouts *layouts = ms_layouts_of(shapes, shape);
+    ARRAY_EACH (placement, layouts->placements, layouts->placement_count)
+        if (placement->vbptr_offset != layouts->placements[0].vbptr_offset)
+            return UNKNOWN;
+    return layouts->placement_count ? layouts->placements[0].vbptr_offset : UNKNOWN;
+}
+
+static void place_vbptrs(struct hierarchy *hierarchy, const struct class_symbol *tables)
+{
+    const struct shape *shape = hierarchy->complete->shape;
+    const struct vptrs *vbptrs = vptrs_of(hierarchy->shapes, shape, VBPTR);
+
+    hierarchy->has_unplaced_fields = shape->has_opaque_base;
+    ARRAY_EACH (vbptr, vbptrs->items, vbptrs->count) {
+        struct subobject *subobject = vptr_subobject(hierarchy, vbptr);
+        uint64_t offset = vbptr_offset_of(hierarchy->shapes, vbptr->introducer);
+
+        if (offset == UNKNOWN)
+            offset = read_vbptr_offset(tables, vbptr);
+        hierarchy->has_unplaced_fields |= !subobject || offset == UNKNOWN;
+        if (subobject) {
+            subobject->has_vbptr = true;
+            subobject->vbptr_offset = offset;
+        }
+    }
+}
+
+static struct subobject *base_at(const struct hierarchy *hierarchy, uint32_t index)
+{
+    return hierarchy_virtual_base(hierarchy,
+                                  hierarchy->complete->shape->virtual_bases[index].type->name);
+}
+
+static void list_fitting(const struct hierarchy *hierarchy, const struct ms_layouts *layouts,
+                         placement_list *fitting)
+{
+    ARRAY_EACH (placement, layouts->placements, layouts->placement_count) {
+        bool fits = true;
+
+        for (uint32_t i = 0; i < hierarchy->virtual_base_count && fits; i++) {
+            const struct subobject *base = base_at(hierarchy, i);
+            bool has_vtordisp = placement->vtordisps >> i & 1;
+
+            fits = (base->offset == UNKNOWN || base->offset == placement->offsets[i]) &&
+                   (base->vtordisp == VTORDISP_UNCERTAIN ||
+                    has_vtordisp == (base->vtordisp == VTORDISP_PRESENT));
+        }
+        if (fits)
+            VECTOR_PUSH(fitting, placement);
+    }
+}
+
+// With the tables at hand, all that can be left open is a vtordisp that lies in padding, and that
+// no thunk reads. As with packing, a #pragma that leaves no trace is taken to be absent.
+static void keep_plainest(placement_list *fitting)
+{
+    unsigned least = UINT32_MAX;
+    size_t kept = 0;
+
+    VECTOR_EACH (placement, fitting)
+        least = MIN(least, (*placement)->oddity);
+    VECTOR_EACH (placement, fitting)
+        if ((*placement)->oddity == least)
+            fitting->items[kept++] = *placement;
+    fitting->count = kept;
+}
+
+static void take_agreed(struct subobject *base, uint32_t index, const placement_list *fitting,
+                        bool takes_offset)
+{
+    const struct ms_placement *first = fitting->items[0];
+    bool offsets_agree = true;
+    bool vtordisps_agree = true;
+
+    VECTOR_EACH (placement, fitting) {
+        offsets_agree &= (*placement)->offsets[index] == first->offsets[index];
+        vtordisps_agree &= !(((*placement)->vtordisps ^ first->vtordisps) >> index & 1);
+    }
+    if (offsets_agree && takes_offset)
+        base->offset = first->offsets[index];
+    if (vtordisps_agree)
+        base->vtordisp = first->vtordisps >> index & 1 ? VTORDISP_PRESENT : VTORDISP_ABSENT;
+}
+
+static void take_from_tables(struct hierarchy *hierarchy, const struct class_symbol *tables,
+                             const uint64_t *offsets)
+{
+    for (uint32_t i = 0; i < hierarchy->virtual_base_count; i++) {
+        base_at(hierarchy, i)->offset = offsets[i];
+        base_at(hierarchy, i)->basis = offsets[i] == UNKNOWN ? BASIS_UNKNOWN : BASIS_VTABLE;
+    }
+    hierarchy_spread_offsets(hierarchy);
+    ARRAY_EACH (base, hierarchy->virtual_bases, hierarchy->virtual_base_count)
+        if ((*base)->vtordisp == VTORDISP_UNCERTAIN && (*base)->offset != UNKNOWN)
+            (*base)->vtordisp = read_vtordisp(hierarchy, tables, *base);
+}
+
+// Where the rules cannot be followed, the lack of room can still rule a vtordisp out.
+static void rule_out_vtordisps(const struct hierarchy *hierarchy)
+{
+    ARRAY_EACH (base, hierarchy->virtual_bases, hierarchy->virtual_base_count) {
+        uint64_t offset = (*base)->offset;
+        uint64_t used = hierarchy->complete->shape->data_end;
+
+        ARRAY_EACH (other, hierarchy->virtual_bases, hierarchy->virtual_base_count)
+            if ((*other)->offset < offset && (*other)->shape)
+                used = MAX(used, (*other)->offset + (*other)->shape->data_end);
+        if ((*base)->vtordisp == VTORDISP_UNCERTAIN && offset < used + VTORDISP_SIZE)
+            (*base)->vtordisp = VTORDISP_ABSENT;
+    }
+}
+
+// Bases of no size can share an offset, and others may have none, so their order is given too.
+static void put_in_memory_order(struct hierarchy *hierarchy, const struct ms_class *class)
+{
+    size_t count = hierarchy->virtual_base_count;
+    AUTO(free) struct subobject **ordered = xcalloc(count, sizeof(struct subobject *));
+
+    if (class->order_count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        ordered[i] = base_at(hierarchy, class->orders[0].placed[i]);
+    memcpy(hierarchy->virtual_bases, ordered, count * sizeof(struct subobject *));
+}
+
+void ms_place_virtual_bases(struct hierarchy *hierarchy, const struct class_symbol *tables)
+{
+    const struct shape *shape = hierarchy->complete->shape;
+    const struct ms_class *class = ms_class_of(hierarchy->shapes, shape);
+    AUTO(free) uint64_t *offsets = xcalloc(shape->virtual_base_count, sizeof *offsets);
+    bool has_table = read_vbtable(hierarchy, tables, offsets);
+    SCOPED(arena_free) struct arena arena = {0};
+    AUTO(free) placement_list fitting = {0};
+    struct ms_layouts narrowed;
+
+    place_vbptrs(hierarchy, tables);
+    for (uint32_t i = 0; i < shape->virtual_base_count; i++) {
+        struct subobject *base = base_at(hierarchy, i);
+        bool may_have_vfptr =
+            !base->shape || base->shape->has_opaque_base || has_extendable_vfptr(base->shape);
+
+        base->vtable_offset = VBTABLE_ENTRY_SIZE * (int64_t) class->vbtable_indexes[i];
+        base->vtordisp = may_have_vfptr ? VTORDISP_UNCERTAIN : VTORDISP_ABSENT;
+    }
+    if (has_table)
+        take_from_tables(hierarchy, tables, offsets);
+    list_fitting(hierarchy, ms_layouts_of(hierarchy->shapes, shape), &fitting);
+    if (has_table && fitting.count == 0) {
+        narrowed = ms_layouts_with(hierarchy->shapes, shape, offsets, &arena);
+        list_fitting(hierarchy, &narrowed, &fitting);
+    }
+    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
+        take_agreed(base_at(hierarchy, i), i, &fitting, true);
+    if (has_table)
+        keep_plainest(&fitting);
+    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
+        take_agreed(base_at(hierarchy, i), i, &fitting, false);
+    hierarchy_spread_offsets(hierarchy);
+    rule_out_vtordisps(hierarchy);
+    put_in_memory_order(hierarchy, class);
+}

@@ -1,0 +1,77 @@
+// One run of the layout rules, shared by the files that carry it out.
+//
+// A run forks wherever a base or a member can be several ways. So each step maps a set of states to
+// the next set, and states that have become equal are merged.
+#pragma once
+
+#include "abi/microsoft/layouts.h"
+
+// What is taken to hold of the class's own declaration.
+struct assumptions {
+    uint64_t pack;           // or 0
+    uint64_t required_align; // the largest attribute on it or in it; 1 for none
+    bool has_empty_bases;
+    bool has_unnamed_fields; // bit-fields without a name, or members of unknown shape
+};
+
+// The virtual bases placed so far, last first. Equal lists are one object.
+struct placed_base {
+    const struct placed_base *previous;
+    uint32_t index;
+    uint64_t offset;
+};
+
+// All are words, so that a state can be hashed as it lies.
+struct state {
+    uint64_t size;
+    uint64_t align;
+    uint64_t required_align; // of the parts so far
+    uint64_t non_virtual_size;
+    uint64_t vbptr_offset;
+    uint64_t vtordisps;
+    uint64_t leads_empty, ends_empty;
+    uint64_t previous_ends_empty; // of the last base
+
+    // For the place where the class's own vbptr is put in afterwards; see non_virtual.c.
+    uint64_t shift, first_shifted, after_unshifted;
+
+    const struct placed_base *placed;
+    uint64_t oddity; // the least of any run that led here; no part of the state itself
+};
+
+struct states {
+    VECTOR(struct state) list;
+    struct map positions; // from a state's hash to its place in the list, counted from 1
+};
+
+struct run {
+    struct shapes *shapes;
+    const struct shape *shape;
+    const struct ms_class *class;
+    struct assumptions assumed;
+    const uint64_t *known_offsets; // or NULL
+    size_t steps_left;             // 0 once the search has given up
+    struct arena arena;
+    struct map placed_bases;
+};
+
+void states_add(struct run *run, struct states *states, struct state state);
+void states_free(struct states *states);
+
+// Moves `next` into `states`, and leaves it empty.
+void states_advance(struct states *states, struct states *next);
+
+static inline uint64_t packed(const struct run *run, uint64_t align)
+{
+    return run->assumed.pack ? MIN(align, run->assumed.pack) : align;
+}
+
+// Takes a part's alignment into the state, and returns what the part's offset is a multiple of.
+uint64_t state_take_alignment(const struct run *run, struct state *state,
+                              const struct ms_variant *part);
+
+// A base's vtordisps, as a set of the derived class's virtual bases.
+uint64_t inherited_vtordisps(const struct shape *shape, const struct shape *base, uint64_t set);
+
+// Adds the states that the non-virtual part can end in.
+void lay_out_non_virtual_part(struct run *run, struct states *result);
