@@ -79,10 +79,10 @@ static void draw_stores(struct page *page, const struct build *build)
 
 static const char *identity_label(enum search_kind kind)
 {
-    return kind == SEARCH_SPLIT         ? "dwo id"
-           : kind == SEARCH_TYPE_SERVER ? "PDB GUID"
-           : kind == SEARCH_PRECOMPILED ? "signature"
-                                        : "build id";
+    return kind == SEARCH_SPLIT || kind == SEARCH_MODULE ? "dwo id"
+           : kind == SEARCH_TYPE_SERVER                  ? "PDB GUID"
+           : kind == SEARCH_PRECOMPILED                  ? "signature"
+                                                         : "build id";
 }
 
 void draw_location(struct page *page, const struct build *build)

@@ -7,6 +7,7 @@
 #include "binary/locate/locate_pdb.h"
 #include "binary/locate/stores.h"
 #include "binary/pdb/pdb.h"
+#include "binary/wasm.h"
 
 struct debuglink {
     const char *name; // NULL if there is none
@@ -42,6 +43,7 @@ const char *embedded_debug_path(const struct image *binary)
 {
     const char *name = read_debuglink(binary).name;
 
+    name = name ? name : wasm_debug_path(binary);
     return name ? name : binary->pdb_path;
 }
 
@@ -64,6 +66,11 @@ static struct verdict verify_debug_file(struct search *search, struct image *can
         return verify_pdb(search, binary, candidate);
     if (!image_has_dwarf(candidate, FLAVOR_PLAIN))
         return (struct verdict){OUTCOME_UNUSABLE, "holds no debug info"};
+    if (binary->format == &wasm_format && !(binary->build_id.size && candidate->build_id.size))
+        return wasm_is_same_program(binary, candidate)
+                   ? (struct verdict){OUTCOME_FOUND, "found, and its code and data match"}
+                   : (struct verdict){OUTCOME_OTHER_BUILD,
+                                      "from another build: its code or data differs"};
     if (binary->build_id.size && (candidate->build_id.size || !link.name))
         return bytes_equal(binary->build_id, candidate->build_id) &&
                        binary->format == candidate->format
@@ -151,6 +158,8 @@ struct search *locate_debug_file(const struct image *binary, const struct locate
     VECTOR_EACH (directory, &stores.directories)
         search_build_id_tree(search, *directory);
     search_debuglink(search, binary, &stores);
+    if (wasm_debug_path(binary))
+        locate_named_file(search, binary, wasm_debug_path(binary));
     VECTOR_EACH (directory, &stores.directories)
         search_symbol_store(search, *directory, binary);
     if (binary->format == &elf_format)
@@ -239,18 +248,21 @@ void locate_package(struct search *search, const struct image *binary, const str
         search_try_in(search, *directory, "%s", name);
 }
 
-// What lies beside the binary comes second, for a build tree that has moved.
-void locate_split_file(struct search *search, const struct image *binary,
-                       const char *compile_directory)
+void locate_named_file(struct search *search, const struct image *binary, const char *name)
 {
-    const char *name = search->embedded_path;
-
-    search_try_in(search, compile_directory, "%s", name);
     search_beside(search, binary, "", name);
     search_beside(search, binary, "", path_basename(name));
     VECTOR_EACH (directory, &search->options->debug_directories) {
         search_try_in(search, *directory, "%s", name);
         search_try_in(search, *directory, "%s", path_basename(name));
     }
+}
+
+// What lies beside the binary comes second, for a build tree that has moved.
+void locate_split_file(struct search *search, const struct image *binary,
+                       const char *compile_directory)
+{
+    search_try_in(search, compile_directory, "%s", search->embedded_path);
+    locate_named_file(search, binary, search->embedded_path);
     search_try_named_files(search);
 }

@@ -131,7 +131,8 @@ const struct attempt *search_first_refusal(const struct search *search)
 
 const char *search_kind_name(enum search_kind kind)
 {
-    static const char *const names[] = {"debug", "dwz", "dwp", "dwo", "pdb", "pch"};
+    static const char *const names[] = {"debug", "object", "module", "dwz",
+                                        "dwp",   "dwo",    "pdb",    "pch"};
 
     return names[kind];
 }

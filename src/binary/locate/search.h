@@ -6,6 +6,8 @@
 
 enum search_kind {
     SEARCH_DEBUG_FILE,
+    SEARCH_OBJECT,      // one that a Mach-O program's debug map names
+    SEARCH_MODULE,      // a .pcm or .pch from clang's -gmodules
     SEARCH_SHARED,      // the file that dwz shares between programs
     SEARCH_PACKAGE,     // .dwp
     SEARCH_SPLIT,       // .dwo
