@@ -34,7 +34,7 @@ setup() {
         mkdir "$BATS_TEST_TMPDIR"
     fi
     cd "$BATS_TEST_TMPDIR" || return
-    export DEBUGINFOD_URLS='' DEBUGINFOD_CACHE_PATH=$BATS_TEST_TMPDIR/.cache
+    export _NT_SYMBOL_PATH='' DEBUGINFOD_URLS='' DEBUGINFOD_CACHE_PATH=$BATS_TEST_TMPDIR/.cache
     export PYTHONDONTWRITEBYTECODE=1
     # So that a sanitizer's report cannot pass for one of the program's own exit codes.
     export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99
