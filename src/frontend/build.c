@@ -76,10 +76,15 @@ static struct error *explain_no_debug_info(const struct build *build)
     }
     if (unsupported)
         return unsupported;
-    if (binary->pdb_path || image_find_section(binary, ".debug$T"))
-        return build_missing_file(
-            build, search, "its debug info is CodeView, for a PDB file, and only DWARF is read",
-            "build with MinGW or clang -gdwarf, or use MSVC's /d1reportSingleClassLayout");
+    if (binary->pdb_path) {
+        AUTO(free) char *what = xasprintf("its PDB %s was not found", binary->pdb_path);
+
+        return build_missing_file(build, search, what,
+                                  "pass --debug-file or --debug-dir, or set _NT_SYMBOL_PATH");
+    }
+    if (binary->format == &coff_format && binary->target.platform == PLATFORM_MSVC)
+        return error_with_cure(error_new(ERROR_NOTHING, "%s: no debug info", binary->name),
+                               "compile with /Z7 or /Zi (clang: -g), and link with /DEBUG");
     if (binary->is_relocatable && !search->embedded_path)
         return error_with_cure(error_new(ERROR_NOTHING, "%s: no debug info", binary->name),
                                "build it with -g");

@@ -264,8 +264,7 @@ static void add_virtual_bases(struct builder *builder, row_list *rows)
     }
     sort_rows(bases.items, bases.count);
     VECTOR_EACH (base, &bases) {
-        if (shape->record->toolchain->target.platform == PLATFORM_MSVC)
-            add_vtordisp(builder, base, rows);
+        add_vtordisp(builder, base, rows);
         VECTOR_PUSH(rows, *base);
     }
 }
