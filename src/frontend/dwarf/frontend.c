@@ -1,6 +1,7 @@
 #include "frontend/dwarf/frontend.h"
 
 #include "frontend/dwarf/handle.h"
+#include "frontend/dwarf/list_sources.h"
 #include "frontend/dwarf/read_units.h"
 #include "frontend/dwarf/sources.h"
 
@@ -23,4 +24,5 @@ const struct frontend dwarf_frontend = {
     .free_state = unit_reader_free,
     .prepare = unit_reader_prepare,
     .read = unit_reader_read,
+    .list_sources = list_unit_sources,
 };
