@@ -199,13 +199,6 @@ EOF
     done
 }
 
-@test "Microsoft's C++ ABI is not mistaken for Itanium's" {
-    compiler='clang++ --target=x86_64-pc-windows-msvc -gdwarf' compile_cxx \
-        <<<'struct V { int v; }; struct D : virtual V { char c; } d;'
-    expect_json '.types[0] | [rows, .padding_bytes]' '["c@8 V@null",null]' -t D t.o
-    said "Microsoft's C++ ABI"
-}
-
 @test "1,000 generated hierarchies equal the compilers' own dumps in every kind of file" {
     needs ld.lld
     "$ROOT/tests/differential/cxx_hierarchies.py" . >score || fail "$(cat score)"

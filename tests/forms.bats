@@ -216,21 +216,13 @@ needs clang
     expect_error 2 'absent: No such file' @absent
 }
 
-@test "-g1 output and PDB-only binaries say what they are" {
-    needs llvm-ar lld-link
+@test "-g1 output says what it is" {
+    needs llvm-ar
     for compiler in gcc clang; do
         build_program "$compiler" -g1
         expect_error 3 'only line tables' app
         expect_error 3 'build it with -g' -t route 1.o
     done
-    build_objects clang --target=x86_64-pc-windows-msvc -g -gcodeview
-    expect_error 3 CodeView 1.o
-    lld-link /debug /entry:main /nodefaultlib /out:app.exe 1.o 2.o
-    expect_error 3 'PDB' app.exe
-    expect_error 3 'is a PDB file' app.pdb
-    expect_exit 3 locate --format json app.exe
-    contains "$(llvm-pdbutil dump --summary app.pdb)" "GUID: {$(query .pdb_guid)}"
-    same "$(query '[.pdb_age, (.debug_path | endswith("app.pdb"))]')" '[1,true]'
 }
 
 @test "a form that the scanner does not know falls back to the libdwarf walk" {

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "binary/pdb/pdb.h"
 
 static const struct image_format *find_format(struct bytes bytes)
 {
@@ -11,6 +12,8 @@ static const struct image_format *find_format(struct bytes bytes)
         return &wasm_format;
     if (raw_btf_recognize(bytes))
         return &raw_btf_format;
+    if (pdb_recognize(bytes))
+        return &pdb_format;
     if (mach_o_recognize(bytes))
         return &mach_o_format;
     return coff_recognize(bytes) ? &coff_format : NULL;
@@ -36,9 +39,6 @@ static struct error *explain_unknown_format(struct bytes bytes)
         return error_with_cure(
             error_new(ERROR_NOTHING, "is LLVM bitcode (from -flto), which holds no DWARF yet"),
             "pass the linked program, or build with -fno-lto or -ffat-lto-objects");
-    if (bytes_start_with(bytes, "Microsoft C/C++ MSF", 19))
-        return error_with_cure(error_new(ERROR_NOTHING, "is a PDB file, and only DWARF is read"),
-                               "build with MinGW, or with clang -gdwarf");
     return error_with_cure(
         error_new(ERROR_INPUT, "not an object file, archive, library or executable"),
         "pass what the compiler made, such as foo.o from 'cc -g -c foo.c'");

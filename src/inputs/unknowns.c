@@ -66,9 +66,10 @@ static struct error *describe(const struct unknown_reason *reason, const char *i
                          "this class's, and the debug info fits more than one layout",
                          subject, input, abi->offset_table);
     case UNKNOWN_MICROSOFT_ABI:
-        return error_new(
-            ERROR_NOTHING,
-            "%s uses Microsoft's C++ ABI, so its virtual bases and vftables are unknown", input);
+        return error_new(ERROR_NOTHING,
+                         "whether virtual base '%s' has a vtordisp is unknown: %s has no tables "
+                         "for this class, and the debug info fits both",
+                         subject, input);
     case UNKNOWN_SIZE:
         return error_new(ERROR_NOTHING, "the size or offset of '%s' is not in the debug info of %s",
                          subject, input);
@@ -155,7 +156,7 @@ static struct error *add_cure(struct error *error, unsigned index, const struct 
         return error_with_cure(error, "this version of layoutdump does not read them");
     case UNKNOWN_MICROSOFT_ABI:
         return error_with_cure(error,
-                               "DWARF cannot describe them; use clang's -fdump-record-layouts");
+                               "pass the program or the object that holds the class's tables");
     case UNKNOWN_SIZE:
         return error_with_cure(
             error, "it is known only at run time, or the compiler left it out; no flag adds it");

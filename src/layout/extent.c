@@ -107,6 +107,8 @@ static align_set natural_align(struct shapes *shapes, const struct type *type)
                                    type_size(shapes, type->target),
                                    type_align(shapes, type->target));
     case TYPE_MEMBER_POINTER:
+        if (shapes->abi_of(target)->member_pointer_align)
+            return shapes->abi_of(target)->member_pointer_align(type, size);
         return scalar_align(type, target->pointer_size);
     default:
         return scalar_align(type, size);
