@@ -2,7 +2,8 @@
 """Usage: browse.py PAGE SCRIPT
 
 Opens a copy of PAGE in headless Chromium, runs SCRIPT (the body of an async function) once it has
-loaded, and prints what that returns as JSON. `settle()` waits for pending events.
+loaded, and prints what that returns as JSON. `settle()` waits for pending events, and the other
+functions of HARNESS do what a user would.
 """
 import html
 import os
@@ -16,6 +17,21 @@ const settle = () => new Promise(resolve => setTimeout(resolve, 50));
 const press = key => document.activeElement.dispatchEvent(
     new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
 const texts = selector => [...document.querySelectorAll(selector)].map(each => each.textContent);
+const titles = (root, selector) => [...root.querySelectorAll(selector)].map(each => each.title);
+const holding = (selector, text) =>
+    [...document.querySelectorAll(selector)].find(each => each.textContent.includes(text));
+const link = text => holding("a", text);
+const cells = text => [...holding(".row", text).children].slice(0, 2).map(each => each.textContent);
+const navigation = () => new Promise(resolve => addEventListener("hashchange", resolve));
+const follow = async text => { link(text).click(); await settle(); };
+const go = async steps => { history.go(steps); await navigation(); await settle(); };
+const open = async text => { holding("summary", text).click(); await settle(); };
+function type(text) {
+    press("/");
+    document.activeElement.value = text;
+    document.activeElement.dispatchEvent(new Event("input"));
+    return texts("#list a");
+}
 (async () => { %s })().catch(String).then(result => document.body.replaceChildren(
     Object.assign(document.createElement("output"), {textContent: JSON.stringify(result)})));
 </script>"""
