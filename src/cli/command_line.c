@@ -62,7 +62,7 @@ static struct error *apply(struct parser *parser, struct found_option option, co
         return with_help(parser, error_new(ERROR_INPUT, "--%s takes no value", spec->name));
     if (spec->parse && !value && parser->next < parser->end)
         value = *parser->next++;
-    if (spec->parse && (!value || !*value))
+    if (spec->parse && (!value || (!*value && !spec->may_be_empty)))
         return with_help(parser, error_new(ERROR_INPUT, "--%s needs a value", spec->name));
     if (!parser->stores)
         return NULL;

@@ -1,6 +1,7 @@
 #include "cli/common_options.h"
 
 #include "base/parallel.h"
+#include "cli/size_option.h"
 
 #define OWNER struct common_options
 #define COMMON_TABLE(name, title, specs) \
@@ -9,6 +10,9 @@
 
 static const struct choice colors[] = {
     {"auto", COLOR_AUTO}, {"always", COLOR_ALWAYS}, {"never", COLOR_NEVER}, {0}};
+
+static const struct choice debug_formats[] = {
+    {"dwarf", DEBUG_FORMAT_DWARF}, {"btf", DEBUG_FORMAT_BTF}, {"pdb", DEBUG_FORMAT_PDB}, {0}};
 
 // clang-format off
 static const struct option_spec names[] = {
@@ -28,6 +32,25 @@ static const struct option_spec sources[] = {
 
 static const struct option_spec files[] = {
     {"first", 0, NULL, "stop at the first definition of each name", FLAG(query.stops_at_first)},
+    {"contains", 0, "NAME", "only types that hold NAME by value, at any depth",
+     LIST(query.contained)},
+    {"points-to", 0, "NAME", "only types with a member that points or refers to NAME",
+     LIST(query.pointees)},
+    {"derived-from", 0, "NAME", "only types that have NAME as a base, at any depth",
+     LIST(query.bases)},
+    {"size", 0, "N[-M]", "only types of this size, in bytes",
+     PARSED(query.size, option_parse_size_range)},
+};
+
+static const struct option_spec inputs[] = {
+    {"cflags", 0, "FLAGS", "flags for compiling a source file or header", LIST(compile.flags),
+     .may_be_empty = true},
+    {"compile-commands", 0, "PATH", "take those flags from this compile_commands.json",
+     STRING(compile.database_path)},
+    {"from", 0, "FORMAT", "the debug info to read where a file has several",
+     CHOICE(from, debug_formats)},
+    {"base-btf", 0, "FILE", "the kernel's BTF, which that of a module continues",
+     STRING(base_btf_path)},
 };
 
 static const struct option_spec debug_files[] = {
@@ -61,6 +84,7 @@ static const struct option_spec general[] = {
 COMMON_TABLE(name_options, SELECTING, names);
 COMMON_TABLE(source_options, SELECTING, sources);
 COMMON_TABLE(file_options, SELECTING, files);
+COMMON_TABLE(input_options, "Finding debug info", inputs);
 COMMON_TABLE(debug_file_options, "Finding debug info", debug_files);
 COMMON_TABLE(reading_options, "Finding debug info", reading);
 COMMON_TABLE(output_options, "General", output);

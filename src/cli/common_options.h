@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/option.h"
-#include "inputs/inputs.h"
+#include "inputs/compile/compile.h"
 
 enum color {
     COLOR_AUTO,
@@ -16,6 +16,9 @@ struct common_options {
     string_list kept_members;
     struct query query;
     struct locate_options locate;
+    struct compile_options compile;
+    enum debug_format from;
+    const char *base_btf_path;
     const char *output_path;
     uint64_t threads; // or 0
     enum color color;
@@ -27,6 +30,7 @@ struct common_options {
 extern const struct option_table name_options;       // selects types by name
 extern const struct option_table source_options;     // ... by where they are declared
 extern const struct option_table file_options;       // ... and only where they come from files
+extern const struct option_table input_options;      // source files, and debug formats
 extern const struct option_table debug_file_options; // finds the debug info of a binary
 extern const struct option_table reading_options;    // how types are read from it
 extern const struct option_table output_options;

@@ -25,6 +25,7 @@ struct option_spec {
     size_t field;                 // its offset in the table's struct
     uint64_t min, max;            // of a number
     const struct choice *choices; // ends in a NULL word
+    bool may_be_empty;            // elsewhere an empty value is more likely an unset variable
 };
 
 // The end of a table's row. OWNER is the struct that the table fills.

@@ -2,9 +2,12 @@
 #include "cli/run.h"
 
 #include "cli/advice.h"
+#include "cli/variables.h"
+#include "inputs/select.h"
 #include "render/advice.h"
 #include "render/asserts.h"
 #include "render/diagram.h"
+#include "render/enums.h"
 #include "render/html.h"
 #include "render/member_paths.h"
 #include "render/summary.h"
@@ -22,6 +25,7 @@ enum format {
 
 struct show_options {
     bool is_long, is_hex, expands, reorders, shows_summary, shows_conflicts, shows_generated;
+    bool lists_variables;
     bool hides_vftables;
     number_list offsets;
     uint64_t top, cache_line; // 0 if not given
@@ -44,6 +48,7 @@ static const struct option_spec view_specs[] = {
     {"at", 0, "OFFSET", "the member at a byte offset; repeatable",
      NUMBERS(offsets, 0, MAX_TYPE_SIZE)},
     {"summary", 0, NULL, "one line for each type, with totals", FLAG(shows_summary)},
+    {"variables", 0, NULL, "global and static variables, largest first", FLAG(lists_variables)},
     {"sort", 0, "KEY", "order the types by", CHOICE(sort_key, sort_keys)},
     {"top", 0, "N", "only the first N types", NUMBER(top, 1, UINT32_MAX)},
     {"reorder", 0, NULL, "the smallest order of the members", FLAG(reorders)},
@@ -65,6 +70,7 @@ struct show {
     const struct show_options *options;
     struct inputs *inputs;
     selection chosen;
+    enum_report_list enums;
     ranking ranked; // all the types, in the order to show them
     size_t shown;
     struct page page;
@@ -206,6 +212,7 @@ static void print_document(struct show *show)
     snapshot_begin(&show->json);
     print_types(show);
     json_end_list(&show->json);
+    write_enums(&show->json, &show->enums);
     if (show->options->shows_summary)
         snapshot_write_totals(&show->json, &show->ranked);
     if (show->options->format == FORMAT_HTML)
@@ -243,11 +250,19 @@ static void print_all(struct show *show)
         asserts_end(&show->page);
         break;
     default:
-        if (show->options->shows_summary)
+        if (show->options->shows_summary && (show->chosen.count || !show->enums.count))
             draw_summary(&show->page, &show->ranked, show->shown);
         else
             print_types(show);
+        draw_enums(&show->page, &show->enums);
     }
+}
+
+// The other views are of members, which an enum does not have.
+static bool can_show_enums(const struct show_options *options)
+{
+    return (options->format == FORMAT_TEXT || options->format == FORMAT_JSON) &&
+           !options->offsets.count && !options->shows_conflicts;
 }
 
 static void report_offsets_past_the_end(struct show *show)
@@ -261,9 +276,8 @@ static void report_offsets_past_the_end(struct show *show)
                                            : "every selected type"));
 }
 
-static void run_show(struct run *run, const void *own)
+static void show_types(struct run *run, const struct show_options *options)
 {
-    const struct show_options *options = own;
     struct inputs_options settings = run_inputs_options(run);
 
     settings.read.wants_implicit_methods = options->shows_generated;
@@ -285,8 +299,9 @@ static void run_show(struct run *run, const void *own)
                             "%s: --at, --expand and --generated need the objects, not a snapshot",
                             inputs_snapshot_paths(inputs)->items[0]));
     else
-        inputs_select(inputs, &run->options.query, &show.chosen);
-    if (show.chosen.count &&
+        inputs_select_with_enums(inputs, &run->options.query, &show.chosen,
+                                 can_show_enums(options) ? &show.enums : NULL);
+    if ((show.chosen.count || show.enums.count) &&
         run_check_advice_options(run, inputs, &show.chosen, options->format == FORMAT_PATCH)) {
         if (options->shows_conflicts)
             keep_conflicts(&show.chosen);
@@ -306,8 +321,25 @@ static void run_show(struct run *run, const void *own)
     }
     run_report_problems(run, &run->problems);
     VECTOR_FREE(&show.chosen);
+    VECTOR_FREE(&show.enums);
     VECTOR_FREE(&show.ranked);
     map_free(&show.answered_offsets);
+}
+
+static void run_show(struct run *run, const void *own)
+{
+    const struct show_options *options = own;
+    struct report_options wanted =
+        report_options_for(&(struct show){.run = run, .options = options});
+    struct variables_view view = {run_page(run), &wanted, options->sort_key, options->top,
+                                  options->format == FORMAT_JSON};
+
+    view.page.is_hex = options->is_hex;
+    view.page.is_long = options->is_long;
+    if (options->lists_variables)
+        show_variables(run, view);
+    else
+        show_types(run, options);
 }
 
 static struct error *validate(const struct common_options *common, const void *own)
@@ -317,6 +349,11 @@ static struct error *validate(const struct common_options *common, const void *o
     if (options->offsets.count && (options->shows_summary || options->format > FORMAT_JSON))
         return error_new(ERROR_INPUT,
                          "--at goes only with --format text or json, and not with --summary");
+    if (options->lists_variables &&
+        (options->format > FORMAT_JSON || options->offsets.count || options->expands ||
+         options->reorders || options->shows_conflicts || options->shows_generated))
+        return error_new(ERROR_INPUT, "--variables goes only with --format text or json, and not "
+                                      "with a view of a type's members");
     if (options->shows_conflicts && common->query.stops_at_first)
         return error_new(ERROR_INPUT,
                          "--conflicts needs every definition, so it cannot go with --first");
@@ -330,7 +367,8 @@ const struct command show_command = {
     .usage = STRINGS("[OPTION]... FILE...", "COMMAND [OPTION]... ARGUMENT..."),
     .description =
         "Draws struct and class layouts from debug info. FILE is an object, archive, library or "
-        "program built with -g, a directory of them, a snapshot, or @LIST for a file with one path "
+        "program built with -g, a directory of them, a source file or header, BTF, a snapshot, or "
+        "@LIST for a file with one path "
         "on each line. MSVC's /d1reportSingleClassLayoutNAME and /d1reportAllClassLayout work too.",
     .examples = STRINGS("layoutdump -t MyStruct foo.o",
                         "layoutdump -t 'std::vector<int>' -t 'net::*' build/",
@@ -338,7 +376,7 @@ const struct command show_command = {
                         "layoutdump -t MyStruct --long --reorder foo.o"),
     .tables =
         TABLES(&name_options, &source_options, &file_options, OPTION_TABLE("Views", view_specs),
-               &advice_option_table, &debug_file_options, &reading_options,
+               &advice_option_table, &input_options, &debug_file_options, &reading_options,
                OPTION_TABLE("General", format_specs), &output_options, &general_options),
     .defaults = &(const struct show_options){.sort_key = SORT_KEY_COUNT},
     .options_size = sizeof(struct show_options),

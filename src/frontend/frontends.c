@@ -1,9 +1,11 @@
 // The debug formats that can be read.
 #include "base/text.h"
+#include "frontend/btf/frontend.h"
 #include "frontend/codeview/frontend.h"
 #include "frontend/dwarf/frontend.h"
 
-const struct frontend *const frontends[] = {&dwarf_frontend, &codeview_frontend, NULL};
+const struct frontend *const frontends[] = {&dwarf_frontend, &codeview_frontend, &btf_frontend,
+                                            NULL};
 
 const char *const debug_format_names[] = {"auto", "dwarf", "btf", "pdb", NULL};
 

@@ -2,6 +2,7 @@
 
 #include "abi/abi.h"
 #include "frontend/reader.h"
+#include "inputs/lookup.h"
 #include "inputs/unknowns.h"
 #include "inputs/vtable_choice.h"
 
@@ -46,6 +47,8 @@ void inputs_free(struct inputs *inputs)
     VECTOR_FREE(&inputs->parts);
     VECTOR_FREE(&inputs->stored);
     VECTOR_FREE(&inputs->snapshot_paths);
+    VECTOR_FREE(&inputs->source_paths);
+    catalog_index_free(inputs->index);
     map_free(&inputs->part_numbers);
     map_free(&inputs->inner_layouts);
     map_free(&inputs->lock_contents);

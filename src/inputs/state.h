@@ -28,7 +28,6 @@ struct inputs {
     bool knows_vtable_symbols, knows_all_symbols;
 
     struct catalog_index *index; // see lookup.h
-    struct named_values *values; // see named_values.h
 
     string_list source_paths; // absolute; the source files that were compiled to give inputs
     VECTOR(struct selected *) groups; // all that were ever selected
