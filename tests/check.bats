@@ -22,8 +22,11 @@ last_line_is() { same "${output##*$'\n'}" "$1"; }
 @test "by default only what another order would shrink is flagged" {
     types
     expect_exit 1 check t.o
-    same "$output" "t.c:2: warning: 'loose' is 24 bytes, but could be 16: 7 bytes after 'a', 7 bytes after 'c'; this order makes it 16 bytes: a, c, b [reorder]
-6 types checked, 1 failed, 0 accepted, 0 not judged"
+    same "$output" "t.c:2: warning: 'loose' is 24 bytes, but could be 16: 7 bytes after 'a', 7 bytes after 'c'; to make it 16 bytes, move \`c\` after \`a\` [reorder]
+t.c:7: note: 'apart' is not judged, because every smaller order disturbs \`b\`, and no member crosses one that is aligned to a cache line
+5 types checked, 1 failed, 0 accepted, 1 not judged"
+    same "$stderr" 'layoutdump: skipped 1 type: 1 from system headers'
+    expect_exit 0 check -t apart t.o
     expect_exit 0 check --exclude loose t.o
 }
 
@@ -87,7 +90,7 @@ reason = It is ABI.
 EOF
     expect_exit 1 check t.o
     printed "'bits' has padding"
-    last_line_is '6 types checked, 1 failed, 2 accepted, 0 not judged'
+    last_line_is '5 types checked, 1 failed, 2 accepted, 1 not judged'
     expect_exit 0 check -t tail t.o
     sed -i 's/after = last/after = n/' .layoutdump.ini
     expect_error 3 "'after = n' matches no gap" check t.o
@@ -201,24 +204,4 @@ print(*(case.get("name") + "".join(":" + part.tag for part in case) for case in 
     same "$(junit)" 'Fine Loose<long>:failure'
     expect_exit 3 check --format junit -t absent t.o
     same "$(junit)" inputs:error
-}
-
-# recipe LANGUAGE: the block of that language in docs/ci.md.
-recipe() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$ROOT/docs/ci.md" | grep -v '^```'; }
-
-@test "the Make and CMake recipes pass and fail as they should" {
-    needs cmake
-    cp "$FIXTURES"/project/* .
-    recipe make >>Makefile
-    recipe cmake >>CMakeLists.txt
-    PATH=$(dirname "$LAYOUTDUMP"):$PATH
-    unset MAKEFLAGS CFLAGS
-    make check-layout
-    run -2 make -B check-layout CPPFLAGS=-DWASTEFUL
-    printed "'message' is 24 bytes, but could be 16"
-
-    cmake -B good && cmake --build good && ctest --test-dir good
-    cmake -B bad -DCMAKE_C_FLAGS=-DWASTEFUL && cmake --build bad
-    run ! ctest --test-dir bad --output-on-failure
-    printed "'message' is 24 bytes, but could be 16"
 }

@@ -28,7 +28,7 @@ build() { ${2:-g++} -g -w -c -x c++ - -o "$1.o"; }
     expect_names 'Loose | Odd | Odd | Shared' parts
     expect_names 'Loose | Odd | Odd | Shared' parts/a.layout.json b.o
     expect_exit 1 check parts
-    printed 'this order makes it 16 bytes'
+    printed 'to make it 16 bytes, move'
 }
 
 @test "files of format version 1 still open whole" {

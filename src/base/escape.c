@@ -120,3 +120,30 @@ void text_add_markup(struct text *text, const char *string)
             text_add_char(text, *next);
     }
 }
+
+void text_add_valid_utf8(struct text *text, const char *string)
+{
+    for (struct character character; *string; string += character.length) {
+        character = decode_utf8(string);
+        if (character.code == INVALID_CHARACTER)
+            text_add(text, "\xef\xbf\xbd");
+        else
+            text_add_span(text, string, character.length);
+    }
+}
+
+// GitHub reads `@name` as a mention even behind a backslash, so an invisible joiner parts the two.
+void text_add_markdown(struct text *text, const char *string)
+{
+    SCOPED(text_free) struct text printable = {0};
+
+    text_add_printable(&printable, string);
+    for (const char *next = text_string(&printable); *next; next++) {
+        if (*next == '<' || *next == '>' || *next == '&')
+            text_add(text, *next == '<' ? "&lt;" : *next == '>' ? "&gt;" : "&amp;");
+        else if (*next == '@')
+            text_add(text, "@&#8288;");
+        else
+            text_printf(text, "%s%c", strchr("\\`*_[]|~#!$", *next) ? "\\" : "", *next);
+    }
+}

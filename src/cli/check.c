@@ -1,6 +1,10 @@
 // `layoutdump check [SELECT] [RULES] FILE...`
 #include "cli/run.h"
 
+#include "cli/advice.h"
+#include "cli/shortfall.h"
+#include "gate/baseline.h"
+#include "gate/baseline_file.h"
 #include "render/findings.h"
 #include "report/read.h"
 #include "report/write.h"
@@ -11,31 +15,69 @@ enum format {
     FORMAT_SARIF,
     FORMAT_GITHUB,
     FORMAT_JUNIT,
+    FORMAT_MARKDOWN,
 };
 
 struct check_options {
     struct limits limits;
-    const char *baseline_path, *rules_path;
+    const char *baseline_path;
+    string_list rules_paths;
+    uint64_t cache_line; // 0 if not given
     bool updates_baseline;
     enum format format;
 };
 
-static const struct choice formats[] = {{"text", FORMAT_TEXT},   {"json", FORMAT_JSON},
-                                        {"sarif", FORMAT_SARIF}, {"github", FORMAT_GITHUB},
-                                        {"junit", FORMAT_JUNIT}, {0}};
+static const struct choice formats[] = {{"text", FORMAT_TEXT},
+                                        {"json", FORMAT_JSON},
+                                        {"sarif", FORMAT_SARIF},
+                                        {"github", FORMAT_GITHUB},
+                                        {"junit", FORMAT_JUNIT},
+                                        {"markdown", FORMAT_MARKDOWN},
+                                        {0}};
+
+static struct error *parse_min_savings(const struct option_spec *spec, const char *value,
+                                       void *field)
+{
+    (void)spec;
+    return min_savings_parse("--min-savings", value, field);
+}
+
+// A second one would displace the first in silence.
+static struct error *parse_baseline(const struct option_spec *spec, const char *value, void *field)
+{
+    const char *earlier = *(const char **)field;
+
+    if (earlier && !strings_equal(earlier, value))
+        return error_new(ERROR_INPUT, "--baseline is given twice, as %s and as %s", earlier, value);
+    return option_parse_string(spec, value, field);
+}
 
 #define OWNER struct check_options
 // clang-format off
 static const struct option_spec rule_specs[] = {
+    {"min-savings", 0, "N[%]", "the default rule needs at least this saving",
+     PARSED(limits.min_savings, parse_min_savings)},
     {"max-padding", 0, "N", "at most N bytes of padding",
      NUMBER(limits.max_padding, 0, MAX_TYPE_SIZE)},
     {"deep", 0, NULL, "count the padding inside members too", FLAG(limits.is_deep)},
     {"no-padding", 0, NULL, "no unused bit, at any depth", FLAG(limits.forbids_padding)},
+    {"each-arm", 0, NULL, "count what any one arm of a union leaves unwritten",
+     FLAG(limits.counts_each_arm)},
     {"max-size", 0, "N", "at most N bytes", NUMBER(limits.max_size, 0, MAX_TYPE_SIZE)},
-    {"baseline", 0, "FILE", "only what is new or worse than in FILE fails", STRING(baseline_path)},
-    {"update-baseline", 0, NULL, "write the baseline", FLAG(updates_baseline)},
+    {"same-layout", 0, NULL, "the same sizes and offsets in every input",
+     FLAG(limits.wants_same_layout)},
+    {"no-false-sharing", 0, NULL, "no two atomics or locks in one cache line",
+     FLAG(limits.forbids_false_sharing)},
+    {"cacheline", 0, "N", "the size of a cache line; the default is the target's",
+     NUMBER(cache_line, 1, MAX_SHARED_LINE)},
+    {"baseline", 0, "FILE", "only what is new or worse than in FILE fails",
+     PARSED(baseline_path, parse_baseline)},
+    {"allow-growth", 0, NULL, "only new padding is worse, not a larger size",
+     FLAG(limits.allows_growth)},
+    {"update-baseline", 0, NULL, "write the selected types to the baseline",
+     FLAG(updates_baseline)},
     {"config", 0, "FILE", "rules by type and path; the default is .layoutdump.ini",
-     STRING(rules_path)},
+     LIST(rules_paths)},
 };
 
 static const struct option_spec format_specs[] = {
@@ -43,12 +85,17 @@ static const struct option_spec format_specs[] = {
 };
 // clang-format on
 
-static const struct check_options *options_of(const struct run *run)
+static struct error *load_all_rules(const struct check_options *options, struct rules *rules)
 {
-    return run->own_options;
+    if (!options->rules_paths.count)
+        PASS(load_rules(NULL, rules));
+    VECTOR_EACH (path, &options->rules_paths)
+        PASS(load_rules(*path, rules));
+    return NULL;
 }
 
 // A file that is to be replaced must be a baseline too, so that a slip of the pen destroys nothing.
+// A damaged one can be replaced whole, but no part of it can be kept.
 static struct error *load_baseline(const struct check_options *options, struct check *check)
 {
     const char *path = options->baseline_path;
@@ -62,144 +109,116 @@ static struct error *load_baseline(const struct check_options *options, struct c
         return error_with_cure(error_within(error, "%s", path), "--update-baseline writes it");
     error = snapshot_read(file->bytes, path, &check->arena, &check->baseline);
     if (error && options->updates_baseline && snapshot_recognize(file->bytes) &&
-        error->kind == ERROR_DAMAGED)
+        error->kind == ERROR_DAMAGED && !query_is_narrowed(&check->query))
         error_free(TAKE(error));
     else if (error && options->updates_baseline)
         error = error_with_cure(error, "it is left as it is; remove it first to replace it");
     return error ? error_within(error, "%s", path) : NULL;
 }
 
-static bool is_narrowed(const struct query *query)
-{
-    return !query_takes_all(query) || query->sources.count || query->excludes.count;
-}
-
-// System types are left out unless the command line or the rules file names them.
-static void gather_reports(struct run *run, struct inputs *inputs, struct check *check,
-                           report_list *reports)
-{
-    const struct report_options wanted = {.types = true,
-                                          .deep_padding = true,
-                                          .order = true,
-                                          .vftables = options_of(run)->updates_baseline};
-    const struct query *query = &run->options.query;
-    bool only_named = query->types.count && !query->wants_all && !query->substrings.count;
-    AUTO(free) selection chosen = {0};
-
-    inputs_select(inputs, query, &chosen);
-    VECTOR_EACH (selected, &chosen) {
-        SCOPED(arena_free) struct arena scratch = {0};
-        const struct report *heading = inputs_report_heading(inputs, *selected, &scratch);
-
-        if (heading->is_system && !only_named && !(*selected)->is_named &&
-            !check_names_type(check, heading))
-            continue;
-
-        struct report *report = inputs_report(inputs, *selected, &wanted, &check->arena);
-        if (report)
-            VECTOR_PUSH(reports, report);
-    }
-    if (chosen.count && !reports->count)
-        problems_add(&run->problems,
-                     error_with_cure(
-                         error_new(ERROR_NOTHING,
-                                   "nothing to check: every selected type is from a system header"),
-                         "name one with -t, or keep your own unused types with "
-                         "-fno-eliminate-unused-debug-types"));
-}
-
-static struct error *write_baseline(const char *path, report_list *reports)
+static struct error *write_baseline(const char *path, const report_list *baseline)
 {
     SCOPED(output_close) struct output output = {0};
     struct json json = {.out = &output.text};
 
-    PASS(output_open(path, &output));
-    report_list_sort(reports);
+    PASS(output_open_for_update(path, &output));
     snapshot_begin(&json);
-    VECTOR_EACH (report, reports) {
+    VECTOR_EACH (report, baseline) {
         snapshot_write_type(&json, *report, SNAPSHOT_STABLE);
         output_flush(&output);
     }
-    json_end_list(&json);
-    snapshot_end(&json);
+    baseline_end(&json, baseline);
     return output_commit(&output);
 }
 
-// A baseline of part of a build would let the rest count as new, so it is written only from a whole
-// one.
-static void update_baseline(struct run *run, struct check *check, report_list *reports)
+static bool accepts_targets(struct run *run, const struct check *check, const char *path)
 {
-    const char *path = options_of(run)->baseline_path;
+    struct error *refusal = baseline_check_targets(check);
 
-    if (run->code != EXIT_FINE) {
-        print_note("%s is left as it was", path);
-    } else if (run_check(run, write_baseline(path, reports))) {
-        print_note("wrote %zu type%s to %s", reports->count, plural(reports->count), path);
-        check->baseline.count = 0;
-        VECTOR_EACH (report, reports)
-            VECTOR_PUSH(&check->baseline, *report);
-    }
+    return run_check(run, refusal ? error_within(refusal, "%s", path) : NULL);
 }
 
-static void judge_all(struct run *run, struct check *check, report_list *reports)
+// With an input missing, its types would drop out and count as new later, so nothing is written.
+static bool update_baseline(struct run *run, struct check *check, const char *path)
 {
-    struct error *refusal = check_use_baseline(check, reports);
+    if (run->code == EXIT_FINE) {
+        report_unmatched_filters(&check->query, NULL, &run->problems);
+        run_report_problems(run, &run->problems);
+    }
+    if (run->code != EXIT_FINE ||
+        (query_is_narrowed(&check->query) && !accepts_targets(run, check, path))) {
+        print_note("%s is left as it was", path);
+        return false;
+    }
 
-    if (refusal) {
-        run_check(run, error_within(refusal, "%s", options_of(run)->baseline_path));
+    size_t kept = baseline_update(check);
+    size_t count = check->reports.count;
+    if (!run_check(run, write_baseline(path, &check->baseline)))
+        return false;
+    if (kept)
+        print_note("wrote %zu type%s to %s, and kept %zu other%s", count, plural(count), path, kept,
+                   plural(kept));
+    else
+        print_note("wrote %zu type%s to %s", count, plural(count), path);
+    return true;
+}
+
+// Says what is in force and what is not looked at. Test runners start in the build folder, where
+// the project's rules file is not.
+static void note_scope(const struct check *check)
+{
+    AUTO(free) char *unused = check->rules.paths.count ? NULL : find_unused_rules(check);
+    AUTO(free) char *omissions = describe_omissions(&check->omissions);
+
+    VECTOR_EACH (path, &check->rules.paths)
+        print_note("rules from %s", *path);
+    if (unused)
+        print_note("no rules file is in force; to use %s, name it with --config", unused);
+    if (omissions)
+        print_note("%s", omissions);
+}
+
+static void check_inputs(struct run *run, const struct check_options *options, struct check *check)
+{
+    check_select(check, &run->problems);
+    if (check->chosen.count)
+        run_check_advice_options(run, check->inputs, &check->chosen, false);
+    inputs_explain_unknowns(check->inputs);
+    run_report_problems(run, &run->problems);
+
+    bool can_judge = options->updates_baseline
+                         ? update_baseline(run, check, options->baseline_path)
+                         : accepts_targets(run, check, options->baseline_path);
+    note_scope(check);
+    if (!can_judge) {
+        check->types.count = 0;
         return;
     }
-    VECTOR_EACH (report, reports)
-        check_type(check, *report);
-    if (options_of(run)->updates_baseline)
+    check_judge(check);
+    if (options->updates_baseline)
         return;
-    if (reports->count && !is_narrowed(&run->options.query))
-        check_finish(check, &run->problems);
-    if (reports->count && check->counts[VERDICT_NOT_JUDGED] == reports->count)
-        problems_add(
-            &run->problems,
-            error_with_cure(error_new(ERROR_NOTHING, "no type could be judged; for '%s', %s",
-                                      reports->items[0]->name, check->judgements.items[0].remark),
-                            "supply what is unknown, or set a rule such as --max-size"));
+    check_report_gaps(check, &run->problems);
+    run_report_problems(run, &run->problems);
     if (check->counts[VERDICT_FAILED])
         run_raise(run, EXIT_FINDINGS);
 }
 
-static void check_inputs(struct run *run, struct inputs *inputs, struct check *check)
+static void print_findings(struct run *run, enum format format, const struct check *check)
 {
-    AUTO(free) report_list reports = {0};
-
-    gather_reports(run, inputs, check, &reports);
-    inputs_explain_unknowns(inputs);
-    run_report_problems(run, &run->problems);
-    if (options_of(run)->updates_baseline)
-        update_baseline(run, check, &reports);
-    if (!options_of(run)->updates_baseline || run->code == EXIT_FINE)
-        judge_all(run, check, &reports);
-    run_report_problems(run, &run->problems);
-}
-
-static void print_findings(struct run *run, const struct check *check)
-{
-    const char *failure =
-        run->code == EXIT_BAD_INPUT ? "an input is unreadable or damaged; see the log"
-        : run->code == EXIT_NOTHING ? "something that was to be checked is missing; see the log"
-                                    : NULL;
+    static void (*const writers[])(struct text *, const struct check *,
+                                   const char *) = {[FORMAT_JSON] = write_findings_json,
+                                                    [FORMAT_SARIF] = write_findings_sarif,
+                                                    [FORMAT_GITHUB] = write_findings_github,
+                                                    [FORMAT_JUNIT] = write_findings_junit,
+                                                    [FORMAT_MARKDOWN] = write_findings_markdown};
     AUTO(free) char *totals = describe_totals(check);
-    enum format format = options_of(run)->format;
     struct page page = run_page(run);
     bool has_totals_line = format == FORMAT_TEXT || format == FORMAT_GITHUB;
 
     if (format == FORMAT_TEXT)
         draw_findings(&page, check);
-    else if (format == FORMAT_JSON)
-        write_findings_json(page.out, check, failure);
-    else if (format == FORMAT_SARIF)
-        write_findings_sarif(page.out, check, failure);
-    else if (format == FORMAT_GITHUB)
-        write_findings_github(page.out, check, failure);
     else
-        write_findings_junit(page.out, check, failure);
+        writers[format](page.out, check, run_failure(run));
     if (has_totals_line)
         text_printf(page.out, "%s\n", totals);
     run_check(run, output_commit(&run->output));
@@ -214,12 +233,20 @@ static void check_and_report(struct run *run, const void *own)
     struct inputs *inputs = run_open_inputs(run, run_inputs_options(run), run->options.paths.items,
                                             run->options.paths.count);
     SCOPED(check_free)
-    struct check check = {.limits = options->limits, .store = inputs_store(inputs)};
+    struct check check = {
+        .inputs = inputs,
+        .query = run->options.query,
+        .limits = options->limits,
+        .advice = run_advice_options(run),
+        .cache_line = options->cache_line,
+        .wants_vtables = options->updates_baseline,
+    };
 
-    if (run_check(run, load_rules(options->rules_path, &check.rules)) &&
+    repository_open(&check.repository);
+    if (run_check(run, load_all_rules(options, &check.rules)) &&
         run_check(run, load_baseline(options, &check)))
-        check_inputs(run, inputs, &check);
-    print_findings(run, &check);
+        check_inputs(run, options, &check);
+    print_findings(run, options->format, &check);
 }
 
 static struct error *validate(const struct common_options *common, const void *own)
@@ -231,6 +258,10 @@ static struct error *validate(const struct common_options *common, const void *o
     if (options->limits.is_deep && options->limits.max_padding == UNKNOWN &&
         !options->limits.forbids_padding && !options->baseline_path)
         return error_new(ERROR_INPUT, "--deep needs --max-padding or --baseline");
+    if (options->limits.allows_growth && !options->baseline_path)
+        return error_new(ERROR_INPUT, "--allow-growth needs --baseline FILE");
+    if (options->cache_line && !is_power_of_two(options->cache_line))
+        return error_new(ERROR_INPUT, "--cacheline takes a power of two");
     return require_paths(common);
 }
 
@@ -243,10 +274,11 @@ const struct command check_command = {
                    "from system headers are left out unless they are named.",
     .examples = STRINGS("layoutdump check build/",
                         "layoutdump check --no-padding --source include/wire.h app",
+                        "layoutdump check --same-layout x86_64/wire.o i386/wire.o",
                         "layoutdump check --baseline layout.json --update-baseline build/",
                         "layoutdump check --baseline layout.json --format github build/"),
-    .tables = TABLES(OPTION_TABLE("Rules", rule_specs), &name_options, &source_options,
-                     &file_options, &debug_file_options, &reading_options,
+    .tables = TABLES(OPTION_TABLE("Rules", rule_specs), &advice_option_table, &name_options,
+                     &source_options, &file_options, &debug_file_options, &reading_options,
                      OPTION_TABLE("General", format_specs), &output_options, &general_options),
     .defaults =
         &(const struct check_options){.limits = {.max_padding = UNKNOWN, .max_size = UNKNOWN}},

@@ -1,18 +1,27 @@
 // `layoutdump diff [SELECT] OLD NEW`
 #include "cli/run.h"
 
+#include "cli/shortfall.h"
+#include "gate/system_types.h"
 #include "render/changes.h"
+#include "render/findings.h"
 
 enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
+    FORMAT_GITHUB,
+    FORMAT_MARKDOWN,
 };
 
 struct diff_options {
     enum format format;
 };
 
-static const struct choice formats[] = {{"text", FORMAT_TEXT}, {"json", FORMAT_JSON}, {0}};
+static const struct choice formats[] = {{"text", FORMAT_TEXT},
+                                        {"json", FORMAT_JSON},
+                                        {"github", FORMAT_GITHUB},
+                                        {"markdown", FORMAT_MARKDOWN},
+                                        {0}};
 
 #define OWNER struct diff_options
 // clang-format off
@@ -23,34 +32,68 @@ static const struct option_spec format_specs[] = {
 
 struct side {
     struct inputs *inputs;
-    report_list reports;
+    struct query query;
+    struct diff_side types;
     problem_list problems;
     struct arena arena;
 };
 
 static void side_free(struct side *side)
 {
-    VECTOR_FREE(&side->reports);
+    VECTOR_FREE(&side->types.selected);
+    VECTOR_FREE(&side->types.held);
+    omissions_free(&side->types.omissions);
+    map_free(&side->types.incidental);
     arena_free(&side->arena);
     inputs_free(side->inputs);
 }
 
-static void read_side(struct run *run, const char *path, struct side *side)
+static void drop_excluded(const struct query *query, report_list *reports)
 {
-    const struct report_options wanted = {.types = true, .vftables = true};
+    struct query exclusions = {.excludes = query->excludes,
+                               .excluded_sources = query->excluded_sources,
+                               .skips_system = query->skips_system};
+    size_t kept = 0;
+
+    VECTOR_EACH (report, reports)
+        if (query_admits(&exclusions, (*report)->name, (*report)->path, (*report)->is_system))
+            reports->items[kept++] = *report;
+    reports->count = kept;
+}
+
+static void read_side(struct run *run, const char *path, const struct repository *repository,
+                      struct side *side)
+{
+    const struct report_options wanted = {
+        .types = true, .vftables = true, .deep_padding = true, .each_arm = true};
     struct inputs_options settings = run_inputs_options(run);
+    struct diff_side *types = &side->types;
     AUTO(free) selection chosen = {0};
+    AUTO(free) report_list reports = {0};
 
     settings.problems = &side->problems;
     side->inputs = run_open_inputs(run, settings, &path, 1);
-    inputs_select(side->inputs, &run->options.query, &chosen);
-    VECTOR_EACH (selected, &chosen) {
-        struct report *report = inputs_report(side->inputs, *selected, &wanted, &side->arena);
-
-        if (report)
-            VECTOR_PUSH(&side->reports, report);
-    }
+    side->query = run->options.query;
+    side->query.ignores_input_order = side->query.keeps_baselines = true;
+    side->query.omissions = &types->omissions;
+    inputs_select(side->inputs, &side->query, &chosen);
+    VECTOR_EACH (selected, &chosen)
+        VECTOR_PUSH(&reports, inputs_report(side->inputs, *selected, &wanted, &side->arena));
     inputs_explain_unknowns(side->inputs);
+
+    AUTO(free)
+    bool *is_incidental = find_incidental_types(&side->query, &chosen, &reports, repository);
+    for (size_t i = 0; i < reports.count; i++) {
+        if (reports.items[i])
+            VECTOR_PUSH(&types->selected, reports.items[i]);
+        if (is_incidental[i])
+            map_add(&types->incidental, (uintptr_t)reports.items[i]);
+    }
+    // What the user has excluded by name or file stays out, even where a selected type holds it.
+    if (query_picks_types(&side->query))
+        gather_held_types(side->inputs, &types->selected, &types->selected, &wanted, &types->held,
+                          &side->arena);
+    drop_excluded(&side->query, &types->held);
 }
 
 static bool lacks(const problem_list *problems, const char *request)
@@ -75,30 +118,59 @@ static void forgive_absences(problem_list *problems, const problem_list *other_s
     problems->count = kept;
 }
 
+static void note_omissions(struct run *run, const struct side *before, const struct side *after,
+                           const struct diff *diff)
+{
+    AUTO(free) char *omissions = describe_omissions(&after->types.omissions);
+
+    report_unmatched_filters(&after->query, &before->types.omissions, &run->problems);
+    run_report_problems(run, &run->problems);
+    if (omissions)
+        print_note("%s", omissions);
+    if (diff->lone_system_types)
+        print_note("skipped %zu type%s from system headers that only one side describes",
+                   diff->lone_system_types, plural(diff->lone_system_types));
+}
+
+static void print_diff(struct run *run, enum format format, const struct diff *diff)
+{
+    struct page page = run_page(run);
+
+    if (format == FORMAT_JSON)
+        write_diff(&(struct json){.out = page.out}, diff);
+    else if (format == FORMAT_GITHUB)
+        write_diff_github(page.out, diff, run_failure(run));
+    else if (format == FORMAT_MARKDOWN)
+        write_diff_markdown(page.out, diff, run_failure(run));
+    else
+        draw_diff(&page, diff);
+    run_check(run, output_commit(&run->output));
+}
+
 static void run_diff(struct run *run, const void *own)
 {
-    const struct diff_options *options = own;
+    enum format format = ((const struct diff_options *)own)->format;
+    SCOPED(repository_close) struct repository repository = {0};
     SCOPED(side_free) struct side before = {0};
     SCOPED(side_free) struct side after = {0};
     SCOPED(diff_free) struct diff diff = {0};
-    struct page page = run_page(run);
 
-    read_side(run, run->options.paths.items[0], &before);
-    read_side(run, run->options.paths.items[1], &after);
+    repository_open(&repository);
+    read_side(run, run->options.paths.items[0], &repository, &before);
+    read_side(run, run->options.paths.items[1], &repository, &after);
     forgive_absences(&before.problems, &after.problems);
     forgive_absences(&after.problems, &before.problems);
     run_report_problems(run, &before.problems);
     run_report_problems(run, &after.problems);
 
     // Against a side that could not be read, everything would look added or removed.
-    if (run->code != EXIT_FINE && (!before.reports.count || !after.reports.count))
+    if (run->code == EXIT_FINE || (before.types.selected.count && after.types.selected.count)) {
+        diff_types(&before.types, &after.types, &after.query, &repository, &diff);
+        note_omissions(run, &before, &after, &diff);
+    } else if (format == FORMAT_TEXT || format == FORMAT_JSON) {
         return;
-    diff_types(&before.reports, &after.reports, &diff);
-    if (options->format == FORMAT_JSON)
-        write_diff(&(struct json){.out = page.out}, &diff);
-    else
-        draw_diff(&page, &diff);
-    run_check(run, output_commit(&run->output));
+    }
+    print_diff(run, format, &diff);
     if (diff.types.count)
         run_raise(run, EXIT_FINDINGS);
 }
@@ -118,7 +190,8 @@ const struct command diff_command = {
     .summary = "compare two builds or snapshots",
     .usage = STRINGS("[OPTION]... OLD NEW"),
     .description = "Lists the types whose layouts or vtables differ, and exits with 1 if there are "
-                   "any. OLD and NEW are each a file, a directory, a snapshot or an @LIST.",
+                   "any. It is no full ABI check: functions and enumerators are not compared. OLD "
+                   "and NEW are each a file, a directory, a snapshot or an @LIST.",
     .examples = STRINGS("layoutdump diff old/libfoo.so new/libfoo.so",
                         "layoutdump diff -t 'net::*' layout.json build/"),
     .tables =

@@ -113,7 +113,6 @@ static int named_descriptor(const char *path)
 {
     const char *number = after_prefix(path, "/dev/fd/");
 
-    number = number ? number : after_prefix(path, "/proc/self/fd/");
     if (number && *number && strlen(number) < 9 && !number[strspn(number, "0123456789")])
         return (int)strtol(number, NULL, 10);
     return strings_equal(path, "/dev/stdout")   ? STDOUT_FILENO

@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void run_raise(struct run *run, enum exit_code code)
@@ -65,10 +66,11 @@ void run_report_problems(struct run *run, problem_list *problems)
 
 struct error *load_rules(const char *named_path, struct rules *rules)
 {
-    const char *path = named_path ? named_path : ".layoutdump.ini";
+    const char *path = named_path ? named_path : DEFAULT_RULES_FILE;
     AUTO(file_release) struct file *file = NULL;
 
-    if (!named_path && access(path, F_OK) != 0)
+    // A link to a file that is missing, as in a submodule that was not checked out, is an error.
+    if (!named_path && lstat(path, &(struct stat){0}) != 0)
         return NULL;
     TRY(file_open(path, &file), "%s", path);
     return rules_parse(file->bytes, path, rules);

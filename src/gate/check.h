@@ -1,57 +1,55 @@
 // Judges types by the rules and a baseline. It returns findings and prints nothing.
+//
+//   check_select    the types, and the sections of the rules file that apply to each   sections.c
+//   check_judge     each type against its rules                                        limits.c
+//                   ... and against its partner in the baseline                        baseline.c
+//                   the inputs against each other same_layout.c findings that follow from others
+//                   are folded into those             causes.c
 #pragma once
 
+#include "gate/findings.h"
+#include "gate/repository.h"
 #include "gate/rules.h"
-#include "inputs/inputs.h"
-
-enum verdict_kind {
-    VERDICT_PASSED,
-    VERDICT_FAILED,
-    VERDICT_ACCEPTED, // it breaks a rule, but the baseline or the rules file allows that
-    VERDICT_NOT_JUDGED,
-    VERDICT_COUNT,
-};
-
-struct finding {
-    const char *rule; // "reorder", "max-padding", "no-padding", "max-size" or "baseline"
-    const char *message;
-    const char *cure; // or NULL
-};
-
-struct judgement {
-    const struct report *report;
-    enum verdict_kind verdict;
-    const char *remark; // why it is accepted or not judged, or how it has improved; or NULL
-    bool has_improved;
-    struct finding *findings; // only if it failed
-    size_t finding_count;
-};
 
 struct check {
-    struct limits limits; // from the command line
+    // The caller sets these.
+    struct inputs *inputs;
+    struct query query;           // a copy, whose lists stay the caller's
+    struct limits limits;         // from the command line
+    struct advice_options advice; // likewise
+    uint64_t cache_line;          // 0 for the target's
+    bool wants_vtables;           // for a baseline that is to be written
     struct rules rules;
-
     report_list baseline;
-    const struct store *store; // for matching names
+    struct repository repository;
 
-    struct arena arena;
-    struct map baseline_by_name, met_names;
-    VECTOR(struct judgement) judgements;
+    selection chosen; // the types below, and those that are then skipped
+    VECTOR(struct checked_type) types;
+    report_list reports;   // of those types
+    finding_list findings; // those that could save the most come first
     size_t counts[VERDICT_COUNT];
-    string_list vanished;
+    struct omissions omissions;
+    string_list vanished; // from the baseline
+    bool has_several_targets;
+    bool has_nothing_to_compare; // for --same-layout
+    struct arena arena;
 };
 
 void check_free(struct check *check);
 
-// Whether the rules file names this very type, which brings in one from a system header.
-bool check_names_type(const struct check *check, const struct report *report);
+// Adds a problem if nothing is left to check.
+void check_select(struct check *check, problem_list *problems);
 
-// Refuses a baseline that was made for other targets than these types'.
-struct error *check_use_baseline(struct check *check, const report_list *reports) MUST_CHECK;
+void check_judge(struct check *check);
 
-// The report must outlive the check.
-void check_type(struct check *check, const struct report *report);
+// Adds a problem for each pattern that matched nothing, and if no type could be judged.
+void check_report_gaps(const struct check *check, problem_list *problems);
 
-// For a run over all types: lists the baseline's types that are gone, and adds a problem for each
-// pattern of the rules file that matched nothing.
-void check_finish(struct check *check, problem_list *problems);
+// The path of a rules file above the current directory or above the types' source, which was
+// probably meant to be in force; or NULL. The caller frees it.
+char *find_unused_rules(const struct check *check);
+
+// The same as check_report_gaps, for the patterns of --source, --exclude and --exclude-source
+// alone. `other` may be NULL; for `diff` it is the other side, where a match counts too.
+void report_unmatched_filters(const struct query *query, const struct omissions *other,
+                              problem_list *problems);

@@ -1,250 +1,203 @@
 #include "gate/diff.h"
 
 #include "base/hash.h"
-#include "base/text.h"
+#include "gate/spelling.h"
 
-#include <inttypes.h>
-
-// A member, base or slot, flattened so that it can be found again on the other side.
-struct element {
-    const char *subject, *name;
-    uint64_t key;
-    uint64_t position; // within its own class, so that a base's move is reported once; or UNKNOWN
-    const char *place; // for people
-    const char *type;  // of a member; a slot's overrider
-    uint64_t bits;
-    bool is_matched;
+enum {
+    MAX_NESTING_DEPTH = 500, // only a damaged snapshot has types nested as deep, or in a ring
 };
 
-struct elements {
-    VECTOR(struct element) list;
-    struct map taken_keys;
-    struct arena *arena;
+// Two reports that have been paired, whatever the number of files that declare them.
+struct compared_pair {
+    const struct report *before, *after;
+    struct comparison comparison;
+    bool has_namesake, is_started;
 };
 
-typedef VECTOR(struct change) change_list;
-
-static void elements_free(struct elements *elements)
-{
-    VECTOR_FREE(&elements->list);
-    map_free(&elements->taken_keys);
-}
+struct differ {
+    const struct diff_side *before, *after;
+    struct diff *diff;
+    struct map by_reports, by_name;
+    struct map seen; // reports that are paired or have been listed, and those that are only held
+    unsigned depth;
+};
 
 void diff_free(struct diff *diff)
 {
+    VECTOR_EACH (type, &diff->types)
+        VECTOR_FREE(&type->followers);
     VECTOR_FREE(&diff->types);
     arena_free(&diff->arena);
 }
 
-// Namesakes, such as a repeated base, are told apart by their order.
-static void add_element(struct elements *elements, struct element element, const char *identity)
+static uint64_t pair_key(const struct type_pair *pair)
 {
-    element.key = hash_mix_string(hash_string(element.subject), identity);
-    while (!map_add(&elements->taken_keys, element.key))
-        element.key++;
-    VECTOR_PUSH(&elements->list, element);
+    return hash_mix(hash_pointer(pair->before.report), (uintptr_t)pair->after.report);
 }
 
-static const char *number_text(struct arena *arena, uint64_t number)
+static void index_pair(struct differ *differ, const struct type_pair *pair)
 {
-    return number == UNKNOWN ? "?" : arena_printf(arena, "%" PRIu64, number);
+    uint64_t name = hash_comparable(pair->after.report->name);
+    struct compared_pair *namesake = map_get(&differ->by_name, name);
+    struct compared_pair *added = ARENA_NEW(&differ->diff->arena, struct compared_pair);
+
+    *added = (struct compared_pair){pair->before.report, pair->after.report, {0}, namesake, false};
+    map_put(&differ->by_reports, pair_key(pair), added);
+    map_put(&differ->by_name, name, added);
+    map_add(&differ->seen, (uintptr_t)added->before);
+    map_add(&differ->seen, (uintptr_t)added->after);
 }
 
-static void add_rows(struct elements *elements, const struct report_row *rows, size_t count,
-                     const char *prefix, uint64_t start)
+static bool held_type_has_changed(void *context, const char *name);
+
+// Most pairs have no change, and so need no memory that lasts.
+static const struct comparison *compare_once(struct differ *differ, struct compared_pair *pair)
 {
-    static const char *const subjects[] = {[ROW_MEMBER] = "member",
-                                           [ROW_VFPTR] = "vfptr",
-                                           [ROW_BASE] = "base",
-                                           [ROW_VIRTUAL_BASE] = "virtual base",
-                                           [ROW_VARIANT] = "variant"};
+    SCOPED(arena_free) struct arena scratch = {0};
 
-    ARRAY_EACH (row, rows, count) {
-        if (row->kind == ROW_MEMBER && !row->name)
-            add_rows(elements, row->rows, row->row_count, prefix, start);
-        if (row->kind == ROW_PADDING || (row->kind == ROW_MEMBER && !row->name))
-            continue;
-
-        uint64_t bit = row->bit_size ? row->bit_offset : 8 * row->offset;
-        struct element element = {
-            .subject = subjects[row->kind],
-            .name =
-                arena_printf(elements->arena, "%s%s", prefix, row->name ? row->name : "{vfptr}"),
-            .position = row->offset == UNKNOWN || start == UNKNOWN ? UNKNOWN : bit - 8 * start,
-            .place = row->bit_size && row->offset != UNKNOWN
-                         ? arena_printf(elements->arena, "bit %" PRIu64, bit)
-                         : number_text(elements->arena, row->offset),
-            .type = row->kind != ROW_MEMBER ? NULL
-                    : row->bit_size         ? arena_printf(elements->arena, "%s : %" PRIu64,
-                                                           report_row_type(row), row->bit_size)
-                                            : report_row_type(row),
-            .bits = row->kind >= ROW_BASE || row->bit_size || row->size == UNKNOWN ? UNKNOWN
-                                                                                   : 8 * row->size,
-        };
-        add_element(elements, element, element.name);
-        if (row->kind >= ROW_BASE)
-            add_rows(elements, row->rows, row->row_count,
-                     arena_printf(elements->arena, "%s::", element.name), row->offset);
-    }
+    if (pair->is_started || differ->depth >= MAX_NESTING_DEPTH)
+        return &pair->comparison;
+    pair->is_started = true;
+    differ->depth++;
+    if (compare_reports(pair->before, pair->after, held_type_has_changed, differ, &scratch).count)
+        pair->comparison = compare_reports(pair->before, pair->after, held_type_has_changed, differ,
+                                           &differ->diff->arena);
+    differ->depth--;
+    return &pair->comparison;
 }
 
-// A slot is known by its function without the class, so that a new override is not a move.
-static void add_slots(struct elements *elements, const struct report *report)
+static bool held_type_has_changed(void *context, const char *name)
 {
-    static const char *const destructors[] = {NULL, "{dtor}", "__delDtor"};
+    struct differ *differ = context;
+    struct compared_pair *pair = map_get(&differ->by_name, hash_comparable(name));
 
-    ARRAY_EACH (table, report->vftables, report->vftable_count)
-        for (size_t i = 0; i < table->slot_count; i++) {
-            const struct report_slot *slot = &table->slots[i];
-            const char *scoped = after_prefix(slot->signature, slot->class_name);
-            const char *function = slot->role != SLOT_FUNCTION           ? destructors[slot->role]
-                                   : scoped && starts_with(scoped, "::") ? scoped + 2
-                                                                         : slot->signature;
-            const char *name = table == report->vftables ? function
-                                                         : arena_printf(elements->arena, "%s in %s",
-                                                                        function, table->name);
+    if (!pair || pair->has_namesake)
+        return false;
 
-            add_element(elements,
-                        (struct element){"slot", name, 0, i, number_text(elements->arena, i),
-                                         slot->class_name, UNKNOWN, false},
-                        name);
-        }
-}
-
-static bool knows_slots(const struct report *report)
-{
-    return report->has_vftables && !report->may_hide_vftables &&
-           (!report->vftable_count || report->vftables->basis != BASIS_UNKNOWN);
-}
-
-static bool has_opaque_base(const struct report_row *rows, size_t count)
-{
-    ARRAY_EACH (row, rows, count)
-        if (row->kind >= ROW_BASE && (row->is_opaque || has_opaque_base(row->rows, row->row_count)))
+    const struct comparison *comparison = compare_once(differ, pair);
+    ARRAY_EACH (change, comparison->changes, comparison->count)
+        if (!change->keeps_bytes)
             return true;
     return false;
 }
 
-static void compare_elements(const struct element *before, const struct element *after,
-                             struct arena *arena, change_list *changes)
+static void add_type(struct diff *diff, struct type_change type, struct repository *repository)
 {
-    if (before->position != after->position && before->position != UNKNOWN &&
-        after->position != UNKNOWN)
-        VECTOR_PUSH(changes, (struct change){after->subject, after->name, "moved", before->place,
-                                             after->place});
-    if (!strings_equal(before->type, after->type))
-        VECTOR_PUSH(changes, (struct change){after->subject, after->name,
-                                             strings_equal(after->subject, "slot") ? "overridden"
-                                                                                   : "retyped",
-                                             before->type, after->type});
-    else if (before->bits != after->bits && before->bits != UNKNOWN && after->bits != UNKNOWN)
-        VECTOR_PUSH(changes, (struct change){after->subject, after->name, "resized",
-                                             number_text(arena, before->bits / 8),
-                                             number_text(arena, after->bits / 8)});
+    const struct report *report = type.after ? type.after : type.before;
+    const struct change *origin = type.comparison.origin;
+    struct report_place place = report_first_place(report);
+
+    type.path = place.path ? repository_show(repository, &place) : NULL;
+    type.line = origin && origin->row && origin->row->line && !origin->is_inherited
+                    ? origin->row->line
+                    : place.line;
+    VECTOR_PUSH(&diff->types, type);
 }
 
-// What the other side hides in an opaque base has been neither added nor removed.
-static bool is_really_absent(const struct element *element, const struct report *other)
+// Which system types a build describes is up to the compiler, and a baseline holds none. A baseline
+// also has no files, so it keeps the types that a filter by file has taken from the other side.
+static void add_lone_type(struct differ *differ, const struct type_pair *pair,
+                          struct repository *repository)
 {
-    return !strstr(element->name, "::") || !has_opaque_base(other->rows, other->row_count);
-}
+    const struct report *report = pair->after.report ? pair->after.report : pair->before.report;
+    const struct diff_side *own = pair->after.report ? differ->after : differ->before;
+    const struct diff_side *other = pair->after.report ? differ->before : differ->after;
 
-static void list_changes(const struct report *before, const struct report *after,
-                         struct arena *arena, change_list *changes)
-{
-    SCOPED(elements_free) struct elements old = {.arena = arena};
-    SCOPED(elements_free) struct elements new = {.arena = arena};
-    SCOPED(map_free) struct map by_key = {0};
-
-    if (before->size != after->size)
-        VECTOR_PUSH(changes,
-                    (struct change){"size", NULL, "changed", number_text(arena, before->size),
-                                    number_text(arena, after->size)});
-    if (before->align != after->align && before->align != UNKNOWN && after->align != UNKNOWN)
-        VECTOR_PUSH(changes,
-                    (struct change){"alignment", NULL, "changed", number_text(arena, before->align),
-                                    number_text(arena, after->align)});
-    add_rows(&old, before->rows, before->row_count, "", 0);
-    add_rows(&new, after->rows, after->row_count, "", 0);
-    if (knows_slots(before) && knows_slots(after)) {
-        add_slots(&old, before);
-        add_slots(&new, after);
+    if (!map_add(&differ->seen, (uintptr_t)report) ||
+        (!report->path && omissions_have_name(&other->omissions, report->name)))
+        return;
+    if (map_has(&own->incidental, (uintptr_t)report)) {
+        differ->diff->lone_system_types++;
+        return;
     }
-    VECTOR_EACH (element, &old.list)
-        map_put(&by_key, element->key, element);
-    VECTOR_EACH (element, &new.list) {
-        struct element *earlier = map_get(&by_key, element->key);
+    differ->diff->compared++;
+    add_type(differ->diff,
+             (struct type_change){.before = pair->before.report, .after = pair->after.report},
+             repository);
+}
 
-        if (earlier) {
-            earlier->is_matched = true;
-            compare_elements(earlier, element, arena, changes);
-        } else if (is_really_absent(element, before)) {
-            VECTOR_PUSH(changes, (struct change){element->subject, element->name, "added", NULL,
-                                                 element->place});
+static uint64_t type_key(const char *name, const struct report *report)
+{
+    return hash_mix_string(hash_comparable(name), report->target);
+}
+
+static void link_causes(struct diff *diff)
+{
+    SCOPED(map_free) struct map changed = {0};
+
+    VECTOR_EACH (type, &diff->types)
+        if (type->comparison.count)
+            map_put(&changed, type_key(type->after->name, type->after), type);
+    VECTOR_EACH (type, &diff->types) {
+        struct type_change *root = type;
+
+        for (unsigned depth = 0; root && root->comparison.count; depth++) {
+            const char *held = root->comparison.origin->held_type;
+            struct type_change *next = held ? map_get(&changed, type_key(held, root->after)) : NULL;
+
+            if (!next)
+                break;
+            root = depth < MAX_NESTING_DEPTH ? next : NULL;
+        }
+        if (!root || root == type)
+            continue;
+        type->cause = root;
+        VECTOR_PUSH(&root->followers, type->after->name);
+    }
+}
+
+static void list_side(struct differ *differ, const struct diff_side *side, report_list *all)
+{
+    VECTOR_EACH (report, &side->selected) {
+        VECTOR_PUSH(all, *report);
+        differ->diff->has_several_targets |=
+            !strings_equal((*report)->target, all->items[0]->target);
+    }
+    VECTOR_EACH (report, &side->held) {
+        VECTOR_PUSH(all, *report);
+        map_add(&differ->seen, (uintptr_t)*report);
+    }
+}
+
+void diff_types(const struct diff_side *before, const struct diff_side *after,
+                const struct query *query, struct repository *repository, struct diff *diff)
+{
+    struct differ differ = {.before = before, .after = after, .diff = diff};
+    AUTO(free) report_list old = {0};
+    AUTO(free) report_list new = {0};
+    AUTO(free) pair_list pairs = {0};
+
+    list_side(&differ, before, &old);
+    list_side(&differ, after, &new);
+    pair_types(&old, &new,
+               &(struct pairing_options){
+                   .compares_vtables = true,
+                   .lacks_some_files = query->sources.count || query->excluded_sources.count,
+                   .crosses_targets = diff->has_several_targets ||
+                                      (old.count && new.count &&
+                                       !strings_equal(old.items[0]->target, new.items[0]->target))},
+               repository, &pairs);
+    VECTOR_EACH (pair, &pairs)
+        if (pair->before.report && pair->after.report &&
+            !map_has(&differ.by_reports, pair_key(pair)))
+            index_pair(&differ, pair);
+    VECTOR_EACH (pair, &pairs) {
+        struct compared_pair *both = map_get(&differ.by_reports, pair_key(pair));
+
+        if (!both) {
+            add_lone_type(&differ, pair, repository);
+        } else if (map_add(&differ.seen, (uintptr_t)both)) {
+            diff->compared++;
+            if (compare_once(&differ, both)->count)
+                add_type(diff,
+                         (struct type_change){.before = both->before,
+                                              .after = both->after,
+                                              .comparison = both->comparison},
+                         repository);
         }
     }
-    VECTOR_EACH (element, &old.list)
-        if (!element->is_matched && is_really_absent(element, after))
-            VECTOR_PUSH(changes, (struct change){element->subject, element->name, "removed",
-                                                 element->place, NULL});
-}
-
-static void add_pair(struct diff *diff, const struct report *before, const struct report *after)
-{
-    AUTO(free) change_list changes = {0};
-
-    diff->compared++;
-    if (before && after)
-        list_changes(before, after, &diff->arena, &changes);
-    if (changes.count || !before || !after)
-        VECTOR_PUSH(&diff->types,
-                    (struct type_change){before, after, ARENA_COPY_VECTOR(&diff->arena, &changes),
-                                         changes.count});
-}
-
-static size_t count_named(struct report *const *reports, size_t count, const char *name)
-{
-    size_t length = 0;
-
-    while (length < count && strings_equal(reports[length]->name, name))
-        length++;
-    return length;
-}
-
-// Of several layouts with one name, the unchanged ones are set aside, and the rest pair in order.
-static void pair_namesakes(struct diff *diff, struct report **before, size_t before_count,
-                           struct report **after, size_t after_count)
-{
-    size_t same = 0;
-
-    for (size_t i = 0; i < before_count && before_count + after_count > 2; i++)
-        for (size_t j = same; j < after_count; j++)
-            if (report_signature(before[i]) == report_signature(after[j])) {
-                SWAP(before[i], before[same]);
-                SWAP(after[j], after[same]);
-                same++;
-                break;
-            }
-    for (size_t i = 0; i < MAX(before_count, after_count); i++)
-        add_pair(diff, i < before_count ? before[i] : NULL, i < after_count ? after[i] : NULL);
-}
-
-void diff_types(report_list *before, report_list *after, struct diff *diff)
-{
-    report_list_sort(before);
-    report_list_sort(after);
-    for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
-        bool old_is_first =
-            j == after->count ||
-            (i < before->count && strcmp(before->items[i]->name, after->items[j]->name) < 0);
-        const char *name = old_is_first ? before->items[i]->name : after->items[j]->name;
-        struct report **old = i < before->count ? before->items + i : NULL;
-        struct report **new = j < after->count ? after->items + j : NULL;
-        size_t old_count = old ? count_named(old, before->count - i, name) : 0;
-        size_t new_count = new ? count_named(new, after->count - j, name) : 0;
-
-        pair_namesakes(diff, old, old_count, new, new_count);
-        i += old_count;
-        j += new_count;
-    }
+    link_causes(diff);
+    map_free(&differ.by_reports);
+    map_free(&differ.by_name);
+    map_free(&differ.seen);
 }

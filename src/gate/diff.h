@@ -1,29 +1,35 @@
-// What changed between two sets of types. Types are compared without their typedefs and in one
-// spelling, so a different compiler is no change.
+// What changed between two sets of types.
 #pragma once
 
-#include "report/read.h"
-
-struct change {
-    const char *subject; // "size", "alignment", "member", "base", "virtual base", "vfptr" or "slot"
-    const char *name;    // NULL for the size and the alignment
-    const char
-        *kind; // "added", "removed", "moved", "retyped", "resized", "overridden" or "changed"
-    const char *before, *after; // NULL on the side where it is absent
-};
+#include "gate/compare.h"
+#include "gate/pairing.h"
 
 struct type_change {
     const struct report *before, *after; // NULL for a type that is added or removed
-    struct change *changes;
-    size_t count;
+    struct comparison comparison;
+    const char *path; // or NULL
+    uint32_t line;    // or 0
+
+    // A type that has changed only because one that it holds has.
+    const struct type_change *cause; // or NULL
+    string_list followers;           // the names of those that this one is the cause of
+};
+
+struct diff_side {
+    report_list selected;
+    report_list held; // by the selected types. They are compared, but never added or removed.
+    struct omissions omissions;
+    struct map incidental; // the addresses of the reports of those types; see system_types.h
 };
 
 struct diff {
     VECTOR(struct type_change) types; // by name
     size_t compared;
+    size_t lone_system_types; // on one side only, which says more of the compiler than of the code
+    bool has_several_targets; // on one side
     struct arena arena;
 };
 
-// Sorts both lists.
-void diff_types(report_list *before, report_list *after, struct diff *diff);
+void diff_types(const struct diff_side *before, const struct diff_side *after,
+                const struct query *query, struct repository *repository, struct diff *diff);
 void diff_free(struct diff *diff);

@@ -8,8 +8,7 @@ enum {
 
 struct occupancy {
     span_list used;
-    struct map by_end;    // the name of a member that ends at each bit
-    struct map requested; // offsets of padding rows
+    struct map by_end; // the name of a member that ends at each bit
     span_list padding;
 };
 
@@ -20,20 +19,19 @@ static void mark_occupied(struct occupancy *occupancy, const struct report_row *
             mark_occupied(occupancy, row->rows, row->row_count);
         } else if (row->kind == ROW_PADDING) {
             spans_add(&occupancy->padding, 8 * row->offset, 8 * (row->offset + row->size));
-            if (row->is_requested && row + 1 < rows + count)
-                map_add(&occupancy->requested, row->offset);
-        } else if (report_row_is_placed(row)) {
+        } else if (report_row_is_placed(row) && !row->is_twin) {
             struct bit_span span = report_row_span(row);
 
             spans_add(&occupancy->used, span.start, span.end);
             if (span.end > span.start)
-                map_put(&occupancy->by_end, span.end, row->name ? row->name : "{vfptr}");
+                map_put(&occupancy->by_end, span.end,
+                        hidden_field_name(row->kind) ? hidden_field_name(row->kind) : row->name);
         }
     }
 }
 
 // Whole bytes count only where a padding row vouches for them.
-void list_holes(const struct report *report, hole_list *holes)
+void list_holes(const struct report *report, bool counts_each_arm, hole_list *holes)
 {
     struct occupancy occupancy = {0};
 
@@ -48,17 +46,31 @@ void list_holes(const struct report *report, hole_list *holes)
         struct hole hole = {map_get(&occupancy.by_end, start),
                             first,
                             {bytes, end - start - 8 * bytes},
-                            map_has(&occupancy.requested, first),
+                            false,
+                            false,
                             false};
 
         if (end > start &&
             (bytes == 0 || spans_overlap(&occupancy.padding, 8 * first, 8 * first + 1)))
             VECTOR_PUSH(holes, hole);
     }
+    if (counts_each_arm && report->each_arm)
+        ARRAY_EACH (gap, report->each_arm->gaps, report->each_arm->gap_count)
+            VECTOR_PUSH(holes, (struct hole){gap->member, gap->offset, gap->unused, true,
+                                             gap->is_inside, false});
     VECTOR_FREE(&occupancy.used);
     VECTOR_FREE(&occupancy.padding);
     map_free(&occupancy.by_end);
-    map_free(&occupancy.requested);
+}
+
+// An early snapshot says nothing of arms.
+struct padding_totals padding_totals_of(const struct report *report, bool counts_each_arm)
+{
+    if (!counts_each_arm)
+        return (struct padding_totals){report->padding.bytes, report->deep_padding};
+    if (!report->each_arm)
+        return (struct padding_totals){UNKNOWN, {UNKNOWN, UNKNOWN}};
+    return (struct padding_totals){report->each_arm->bytes, report->each_arm->deep};
 }
 
 static void add_amount(struct text *text, struct padding amount)
@@ -72,7 +84,7 @@ static void add_amount(struct text *text, struct padding amount)
 
 static void add_separator(struct text *text)
 {
-    text_add(text, text_last(text) == '\'' || ends_with(text_string(text), "start") ? ", " : ": ");
+    text_add(text, strstr(text_string(text), ": ") ? ", " : ": ");
 }
 
 void text_add_holes(struct text *text, const hole_list *holes, bool counts_bits)
@@ -85,9 +97,10 @@ void text_add_holes(struct text *text, const hole_list *holes, bool counts_bits)
         add_separator(text);
         add_amount(text, (struct padding){hole->unused.bytes, counts_bits ? hole->unused.bits : 0});
         if (hole->after)
-            text_printf(text, " after '%s'", hole->after);
+            text_printf(text, " %s '%s'", hole->is_inside ? "inside" : "after", hole->after);
         else
             text_add(text, " at the start");
+        text_add(text, hole->is_in_arm ? " in one arm" : "");
     }
     if (named > MAX_HOLES_NAMED)
         text_printf(text, ", and %zu more gaps", named - MAX_HOLES_NAMED);
@@ -98,7 +111,7 @@ static void add_inner_holes(struct text *text, const struct report_row *rows, si
     ARRAY_EACH (row, rows, count) {
         if (report_row_is_box(row)) {
             add_inner_holes(text, row->rows, row->row_count);
-        } else if (row->inner_padding_bits && row->name) {
+        } else if (row->inner_padding_bits && row->name && !row->is_twin) {
             add_separator(text);
             add_amount(text,
                        (struct padding){row->inner_padding_bits / 8, row->inner_padding_bits % 8});

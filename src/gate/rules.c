@@ -7,8 +7,11 @@
 #include <errno.h>
 
 static const char *const rule_keys[] = {
-    "type", "source", "reason", "max-padding", "max-size", "no-padding", "deep", "reorder", NULL};
-static const char *const accept_keys[] = {"type", "source", "reason", "after", NULL};
+    "type",         "source",   "exclude-source", "reason",      "max-padding",      "max-size",
+    "no-padding",   "deep",     "reorder",        "same-layout", "no-false-sharing", "min-savings",
+    "allow-growth", "each-arm", "keep",           NULL};
+static const char *const accept_keys[] = {"type",   "source", "exclude-source",
+                                          "reason", "after",  NULL};
 static const char *const census_keys[] = {"type", "assert", "reason", NULL};
 static const char *const section_words[] = {"rule", "accept", "census", NULL};
 
@@ -16,6 +19,8 @@ static void rule_free(struct rule *rule)
 {
     VECTOR_FREE(&rule->types);
     VECTOR_FREE(&rule->sources);
+    VECTOR_FREE(&rule->excluded_sources);
+    VECTOR_FREE(&rule->keeps);
     VECTOR_FREE(&rule->gaps);
     VECTOR_FREE(&rule->assertions);
 }
@@ -28,6 +33,7 @@ void rules_free(struct rules *rules)
         rule_free(rule);
     VECTOR_FREE(&rules->list);
     VECTOR_FREE(&rules->for_census);
+    VECTOR_FREE(&rules->paths);
     arena_free(&rules->arena);
 }
 
@@ -97,10 +103,87 @@ static struct error *parse_boolean(const char *key, const char *value, bool *fla
     return error_new(ERROR_INPUT, "%s takes true or false, not '%s'", key, value);
 }
 
-static struct error *parse_setting(struct rule *rule, char *key, char *value, unsigned line)
+struct error *min_savings_parse(const char *key, const char *value, struct min_savings *result)
+{
+    char *end = NULL;
+    double amount = strtod(value, &end);
+    bool is_percent = strings_equal(end + strspn(end, " "), "%");
+
+    if (!isdigit((unsigned char)*value) ||
+        (is_percent ? amount > 100
+                    : *end || amount > (double)MAX_TYPE_SIZE || amount != (double)(uint64_t)amount))
+        return error_new(ERROR_INPUT,
+                         "%s takes a whole number of bytes, or a share of up to 100%%, not '%s'",
+                         key, value);
+    *result = (struct min_savings){amount, is_percent, true};
+    return NULL;
+}
+
+uint64_t min_savings_bytes(struct min_savings min_savings, uint64_t size)
+{
+    double exact =
+        min_savings.is_percent ? min_savings.amount * (double)size / 100 : min_savings.amount;
+
+    return (uint64_t)exact + ((double)(uint64_t)exact < exact);
+}
+
+// NULL for a key that takes something else.
+static bool *flag_of(struct limits *limits, const char *key)
+{
+    const struct {
+        const char *key;
+        bool *flag;
+    } flags[] = {
+        {"no-padding", &limits->forbids_padding},
+        {"deep", &limits->is_deep},
+        {"reorder", &limits->wants_smallest_order},
+        {"same-layout", &limits->wants_same_layout},
+        {"no-false-sharing", &limits->forbids_false_sharing},
+        {"each-arm", &limits->counts_each_arm},
+        {"allow-growth", &limits->allows_growth},
+    };
+
+    ARRAY_EACH (each, flags, ARRAY_LENGTH(flags))
+        if (strings_equal(each->key, key))
+            return each->flag;
+    return NULL;
+}
+
+static struct error *store_value(struct rule *rule, const char *key, const char *value,
+                                 unsigned line)
 {
     struct limits *limits = &rule->limits;
+    bool *flag = flag_of(limits, key);
 
+    if (starts_with(key, "max-"))
+        return parse_number(
+            key, value, strings_equal(key, "max-size") ? &limits->max_size : &limits->max_padding);
+    if (strings_equal(key, "min-savings"))
+        return limits->min_savings.is_set
+                   ? error_new(ERROR_INPUT, "%s is set twice in one section", key)
+                   : min_savings_parse(key, value, &limits->min_savings);
+    if (flag) {
+        PASS(parse_boolean(key, value, flag));
+        if (flag == &limits->allows_growth)
+            limits->forbids_growth = !*flag;
+        return NULL;
+    }
+
+    selector_list *list = strings_equal(key, "type")             ? &rule->types
+                          : strings_equal(key, "source")         ? &rule->sources
+                          : strings_equal(key, "exclude-source") ? &rule->excluded_sources
+                          : strings_equal(key, "keep")           ? &rule->keeps
+                          : strings_equal(key, "assert")         ? &rule->assertions
+                                                                 : &rule->gaps;
+    if (strings_equal(key, "reason"))
+        rule->reason = value;
+    else
+        VECTOR_PUSH(list, (struct selector_value){.text = value, .line = line});
+    return NULL;
+}
+
+static struct error *parse_setting(struct rule *rule, char *key, char *value, unsigned line)
+{
     PASS(recognize(key, "key",
                    rule->is_acceptance   ? accept_keys
                    : rule->is_for_census ? census_keys
@@ -115,25 +198,7 @@ static struct error *parse_setting(struct rule *rule, char *key, char *value, un
     }
     if (!*value)
         return error_new(ERROR_INPUT, "%s has no value", key);
-
-    if (starts_with(key, "max-"))
-        return parse_number(
-            key, value, strings_equal(key, "max-size") ? &limits->max_size : &limits->max_padding);
-    if (strings_equal(key, "no-padding"))
-        return parse_boolean(key, value, &limits->forbids_padding);
-    if (strings_equal(key, "deep") || strings_equal(key, "reorder"))
-        return parse_boolean(key, value,
-                             *key == 'd' ? &limits->is_deep : &limits->wants_smallest_order);
-
-    selector_list *list = strings_equal(key, "type")     ? &rule->types
-                          : strings_equal(key, "source") ? &rule->sources
-                          : strings_equal(key, "assert") ? &rule->assertions
-                                                         : &rule->gaps;
-    if (strings_equal(key, "reason"))
-        rule->reason = value;
-    else
-        VECTOR_PUSH(list, (struct selector_value){value, line, false});
-    return NULL;
+    return store_value(rule, key, value, line);
 }
 
 // "[rule wire formats]": what follows the first word is only a label.
@@ -148,11 +213,13 @@ static struct error *parse_section(struct rules *rules, char *text, unsigned lin
     VECTOR_PUSH(&rules->list, (struct rule){.is_acceptance = *text == 'a',
                                             .is_for_census = *text == 'c',
                                             .line = line,
+                                            .path = rules->path,
                                             .limits = NO_LIMITS});
     return NULL;
 }
 
-static struct error *parse_line(struct rules *rules, char *text, unsigned line)
+// `first` is the position of this file's first section.
+static struct error *parse_line(struct rules *rules, size_t first, char *text, unsigned line)
 {
     char *separator = strpbrk(text, "=:");
 
@@ -162,10 +229,18 @@ static struct error *parse_line(struct rules *rules, char *text, unsigned line)
         return parse_section(rules, text, line);
     if (!separator)
         return error_new(ERROR_INPUT, "expected 'key = value', [rule] or [accept]");
-    if (rules->list.count == 0)
+    if (rules->list.count == first)
         return error_new(ERROR_INPUT, "a setting needs a [rule] or [accept] line above it");
     *separator = '\0';
     return parse_setting(VECTOR_LAST(&rules->list), trim(text), separator + 1, line);
+}
+
+static bool has_setting(const struct rule *rule)
+{
+    const struct limits *limits = &rule->limits;
+
+    return limits->min_savings.is_set || limits->allows_growth || limits->forbids_growth ||
+           limits->counts_each_arm || rule->keeps.count || rule->excluded_sources.count;
 }
 
 static struct error *check_section(const struct rule *rule)
@@ -176,9 +251,10 @@ static struct error *check_section(const struct rule *rule)
         return rule->types.count && rule->assertions.count
                    ? NULL
                    : error_new(ERROR_INPUT, "[census] needs a type and an assert");
-    if (!rule->is_acceptance && !limits_are_set(&rule->limits))
-        return error_new(ERROR_INPUT,
-                         "[rule] checks nothing: set max-padding, max-size, no-padding or reorder");
+    if (!rule->is_acceptance && !limits_are_set(&rule->limits) && !has_setting(rule))
+        return error_new(
+            ERROR_INPUT,
+            "[rule] checks nothing: give it a rule, such as max-size, no-padding or reorder");
     if (rule->limits.is_deep && rule->limits.max_padding == UNKNOWN &&
         !rule->limits.forbids_padding)
         return error_new(ERROR_INPUT, "deep needs max-padding");
@@ -189,8 +265,10 @@ struct error *rules_parse(struct bytes content, const char *path, struct rules *
 {
     char *text =
         arena_strndup(&rules->arena, content.size ? (const char *)content.data : "", content.size);
+    size_t first = rules->list.count;
 
     rules->path = path;
+    VECTOR_PUSH(&rules->paths, path);
     if (strlen(text) != content.size)
         return error_with_cure(error_new(ERROR_INPUT, "%s: is not UTF-8 text", path),
                                "save it as UTF-8");
@@ -202,11 +280,11 @@ struct error *rules_parse(struct bytes content, const char *path, struct rules *
         char *next = end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
 
         *end = '\0';
-        TRY(parse_line(rules, trim(text), line), "%s:%u", path, line);
+        TRY(parse_line(rules, first, trim(text), line), "%s:%u", path, line);
         text = next;
     }
     VECTOR_EACH (rule, &rules->list)
-        TRY(check_section(rule), "%s:%u", path, rule->line);
+        TRY(check_section(rule), "%s:%u", rule->path, rule->line);
 
     size_t kept = 0;
     VECTOR_EACH (rule, &rules->list)

@@ -1,20 +1,23 @@
 #include "inputs/groups.h"
 
 #include "base/hash.h"
+#include "inputs/patterns.h"
 #include "inputs/snapshots.h"
 #include "inputs/vtable_choice.h"
 
-// A library may make a typedef `void` outside itself, as glibc does with _IO_lock_t. A pointer to
-// it is still the same member.
+struct layout_keys layout_keys_of(const char *name, const struct shape *shape)
+{
+    return (struct layout_keys){hash_mix((uintptr_t)name, shape->signature),
+                                hash_mix((uintptr_t)name, shape->written_signature)};
+}
+
 static struct selected *find_group(const struct grouper *grouper, const char *name,
                                    const struct shape *shape)
 {
-    struct selected *group =
-        map_get(&grouper->by_layout, hash_mix((uintptr_t)name, shape->signature));
+    struct layout_keys keys = layout_keys_of(name, shape);
+    struct selected *group = map_get(&grouper->by_layout, keys.meant);
 
-    return group
-               ? group
-               : map_get(&grouper->by_layout, hash_mix((uintptr_t)name, shape->written_signature));
+    return group ? group : map_get(&grouper->by_layout, keys.written);
 }
 
 // Across type units, a nameless struct cannot see the typedef that names it.
@@ -39,31 +42,111 @@ struct selected *groups_add(struct grouper *grouper, struct selected group)
     return added;
 }
 
+static const struct shape *shape_of_hit(struct inputs *inputs, struct hit hit)
+{
+    return hit.alias ? shape_of_type(&inputs->shapes, alias_target(hit.alias))
+                     : shape_of(&inputs->shapes, hit.definition->record);
+}
+
+struct layout_keys layout_keys_of_hit(struct inputs *inputs, struct hit hit)
+{
+    const struct shape *shape = shape_of_hit(inputs, hit);
+
+    return shape ? layout_keys_of(name_for(hit.alias, shape), shape) : (struct layout_keys){0};
+}
+
+const struct report_place *place_list_add(const struct report_place *list,
+                                          struct report_place place, struct arena *arena)
+{
+    place.next = list;
+    return arena_copy(arena, &place, sizeof place);
+}
+
+void groups_note_input(struct grouper *grouper, struct selected *group, uint64_t id,
+                       const char *name)
+{
+    if (grouper->query->wants_inputs &&
+        map_add(&grouper->by_layout, hash_mix(hash_pointer(group), id)))
+        group->inputs =
+            arena_copy(&grouper->inputs->arena, &(struct input_link){id, name, group->inputs},
+                       sizeof(struct input_link));
+}
+
+void groups_merge(struct grouper *grouper, struct selected *group, const struct selected *stored)
+{
+    const struct report *report = stored->stored;
+    struct report_place first = {report->file, report->path, report->line, stored->other_places};
+
+    group->is_named |= stored->is_named;
+    VECTOR_EACH (alias, &stored->aliases)
+        string_list_add_once(&group->aliases, *alias);
+    string_list_sort(&group->aliases);
+    for (const struct report_place *place = report->path ? &first : first.next; place;
+         place = place->next)
+        group->other_places = place_list_add(group->other_places, *place, &grouper->inputs->arena);
+    for (const struct input_link *input = stored->inputs; input; input = input->next)
+        groups_note_input(grouper, group, input->id, input->name);
+}
+
+// Some order among the copies of a type that does not depend on which was met first.
+static bool comes_before(const struct record *record, const struct record *other)
+{
+    int order = record->path && other->path ? strcmp(record->path, other->path)
+                                            : COMPARE(!record->path, !other->path);
+
+    order = order ? order : COMPARE(record->line, other->line);
+    order = order ? order : COMPARE(other->toolchain->recorded, record->toolchain->recorded);
+    order = order ? order : COMPARE(record->toolchain->language, other->toolchain->language);
+    return order ? order < 0 : record->toolchain->compiler < other->toolchain->compiler;
+}
+
+// One copy stands for the group, and the files of the others are listed.
+static void add_copy(struct grouper *grouper, struct selected *group, const struct shape *shape,
+                     const struct definition *definition)
+{
+    const struct record *other = shape->record;
+
+    if (grouper->query->ignores_input_order && comes_before(other, group->shape->record)) {
+        other = group->shape->record;
+        group->shape = shape;
+        group->definition = definition;
+    }
+    if (other->path && !strings_equal(other->path, group->shape->record->path))
+        group->other_places = place_list_add(
+            group->other_places, (struct report_place){other->file, other->path, other->line, NULL},
+            &grouper->inputs->arena);
+}
+
 bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool *is_filtered)
 {
-    struct catalog *catalog = &grouper->inputs->catalog;
-    const struct shape *shape =
-        hit.alias ? shape_of_type(&grouper->inputs->shapes, alias_target(hit.alias))
-                  : shape_of(&grouper->inputs->shapes, hit.definition->record);
+    struct inputs *inputs = grouper->inputs;
+    const struct shape *shape = shape_of_hit(inputs, hit);
     if (!shape)
         return false;
 
     const struct record *record = shape->record;
-    const struct definition *definition = catalog_find_record(catalog, record);
+    const struct definition *definition = catalog_find_record(&inputs->catalog, record);
     const char *name = name_for(hit.alias, shape);
     struct selected *group = find_group(grouper, name, shape);
-    if (!query_admits(grouper->query, name, record->path,
+    if (!query_filter(grouper->query, name, record->size, record->path,
                       grouper->query->skips_system &&
                           is_system_type(name, record->path, record->toolchain->language))) {
         *is_filtered = true;
         return false;
     }
-    if (!group) {
+    if (group) {
+        add_copy(grouper, group, shape, definition);
+    } else {
         group = groups_add(
             grouper, (struct selected){.name = name, .shape = shape, .definition = definition});
-        map_put(&grouper->by_layout, hash_mix((uintptr_t)name, shape->signature), group);
-        map_put(&grouper->by_layout, hash_mix((uintptr_t)name, shape->written_signature), group);
+        map_put(&grouper->by_layout, layout_keys_of(name, shape).meant, group);
+        map_put(&grouper->by_layout, layout_keys_of(name, shape).written, group);
     }
+    for (const struct sighting *sighting = definition ? definition->sightings : NULL;
+         sighting && grouper->query->wants_inputs; sighting = sighting->earlier)
+        if (!inputs_build(inputs, sighting->build)->is_extra)
+            groups_note_input(grouper, group, sighting->build,
+                              inputs_build(inputs, sighting->build)->binary->name);
     group->is_named |= is_named;
     return true;
 }
@@ -167,6 +250,32 @@ static void number_namesakes(struct grouper *grouper)
             ((struct selected *)map_get(&latest, (uintptr_t)(*group)->name))->layout_number;
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    const struct report_place *first = a;
+    const struct report_place *second = b;
+    int order = strcmp(first->path, second->path);
+
+    return order ? order : COMPARE(first->line, second->line);
+}
+
+// Leaves each other file once, in the order of their paths.
+static void sort_places(struct grouper *grouper, struct selected *group)
+{
+    const char *own = group->stored ? group->stored->path : group->shape->record->path;
+    SCOPED_VECTOR(struct report_place) places = {0};
+
+    for (const struct report_place *place = group->other_places; place; place = place->next)
+        if (!strings_equal(place->path, own))
+            VECTOR_PUSH(&places, *place);
+    VECTOR_SORT(&places, compare_places);
+    group->other_places = NULL;
+    for (size_t i = places.count; i-- > 0;)
+        if (i == 0 || !strings_equal(places.items[i].path, places.items[i - 1].path))
+            group->other_places =
+                place_list_add(group->other_places, places.items[i], &grouper->inputs->arena);
+}
+
 void groups_finish(struct grouper *grouper)
 {
     attach_aliases(grouper);
@@ -174,7 +283,29 @@ void groups_finish(struct grouper *grouper)
         if (grouper->chosen->items[i]->shape &&
             grouper->chosen->items[i]->shape->virtual_base_count)
             split_by_vtable(grouper, grouper->chosen->items[i]);
-    snapshots_fold(grouper->inputs, grouper->chosen);
+    snapshots_fold(grouper);
+    VECTOR_EACH (group, grouper->chosen)
+        if ((*group)->other_places)
+            sort_places(grouper, *group);
     number_namesakes(grouper);
     map_free(&grouper->by_layout);
+}
+
+void inputs_select_by_names(struct inputs *inputs, const string_list *names, selection *result)
+{
+    struct grouper grouper = {
+        .inputs = inputs, .query = &(struct query){.ignores_input_order = true}, .chosen = result};
+    SCOPED(map_free) struct map wanted = {0};
+    bool is_filtered = false;
+
+    VECTOR_EACH (name, names) {
+        map_add(&wanted, hash_string(*name));
+        for (const struct definition *each = catalog_find_name(&inputs->catalog, *name); each;
+             each = each->next_namesake)
+            groups_choose(&grouper, (struct hit){each, NULL}, false, &is_filtered);
+    }
+    VECTOR_EACH (report, &inputs->stored)
+        if (map_has(&wanted, hash_string((*report)->name)))
+            snapshots_add(&grouper, *report, false);
+    groups_finish(&grouper);
 }

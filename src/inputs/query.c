@@ -1,5 +1,6 @@
 #include "inputs/query.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "model/spelling.h"
 
@@ -22,33 +23,92 @@ void query_free(struct query *query)
 bool source_matches(const char *path, const char *glob)
 {
     AUTO(free) char *below = xasprintf("%s%s*", glob, ends_with(glob, "/") ? "" : "/");
-    AUTO(free) char *from_here = starts_with(glob, ".") ? path_absolute(below) : NULL;
+    AUTO(free) char *from_here = starts_with(glob, ".") ? path_absolute(glob) : NULL;
 
     return path && (path_matches(path, glob) || path_matches(path, below) ||
-                    (from_here && path_matches(path, from_here)));
+                    (from_here && !starts_with(from_here, ".") && source_matches(path, from_here)));
+}
+
+void omissions_add(struct omissions *omissions, enum omission reason, const char *name,
+                   uint64_t size)
+{
+    map_add(&omissions->names, hash_string(name));
+    omissions->counts[reason] += map_add(&omissions->types, hash_mix_string(size, name));
+}
+
+bool omissions_have_name(const struct omissions *omissions, const char *name)
+{
+    return map_has(&omissions->names, hash_string(name));
+}
+
+bool omissions_have_matched(const struct omissions *omissions, const char *glob)
+{
+    return map_has(&omissions->matched_globs, (uintptr_t)glob);
+}
+
+void omissions_free(struct omissions *omissions)
+{
+    map_free(&omissions->types);
+    map_free(&omissions->names);
+    map_free(&omissions->matched_globs);
+}
+
+static bool name_is_excluded(const char *name, const char *glob)
+{
+    static const struct store no_store;
+    SCOPED(arena_free) struct arena arena = {0};
+    struct pattern pattern = pattern_new(glob, &arena);
+
+    return glob_matches_name(glob, name) ||
+           pattern_match(&pattern, &(struct name_context){.store = &no_store}, name);
+}
+
+// After one glob has matched, the others are tried only to learn whether they match anything.
+static bool matches_any(const string_list *globs, bool (*matches)(const char *, const char *),
+                        const char *text, struct omissions *omissions)
+{
+    bool is_matched = false;
+
+    VECTOR_EACH (glob, globs) {
+        if ((is_matched && (!omissions || omissions_have_matched(omissions, *glob))) ||
+            !matches(text, *glob))
+            continue;
+        is_matched = true;
+        if (omissions)
+            map_add(&omissions->matched_globs, (uintptr_t)*glob);
+    }
+    return is_matched;
+}
+
+// OMISSION_COUNT for a type that is admitted.
+static enum omission find_omission(const struct query *query, const char *name, const char *path,
+                                   bool is_system, struct omissions *omissions)
+{
+    bool is_in_source = matches_any(&query->sources, source_matches, path, omissions);
+    bool is_in_excluded = matches_any(&query->excluded_sources, source_matches, path, omissions);
+
+    if (query->sources.count && !is_in_source)
+        return OMITTED_BY_SOURCE;
+    if (matches_any(&query->excludes, name_is_excluded, name, omissions))
+        return OMITTED_BY_EXCLUDE;
+    if (is_in_excluded)
+        return OMITTED_BY_EXCLUDED_SOURCE;
+    return is_system && query->skips_system ? OMITTED_AS_SYSTEM : OMISSION_COUNT;
 }
 
 bool query_admits(const struct query *query, const char *name, const char *path, bool is_system)
 {
-    static const struct store no_store;
-    bool is_in_source = query->sources.count == 0;
+    return find_omission(query, name, path, is_system, NULL) == OMISSION_COUNT;
+}
 
-    VECTOR_EACH (glob, &query->sources)
-        is_in_source = is_in_source || source_matches(path, *glob);
-    if (!is_in_source || (is_system && query->skips_system))
-        return false;
-    VECTOR_EACH (glob, &query->excluded_sources)
-        if (source_matches(path, *glob))
-            return false;
-    VECTOR_EACH (glob, &query->excludes) {
-        SCOPED(arena_free) struct arena arena = {0};
-        struct pattern pattern = pattern_new(*glob, &arena);
+bool query_filter(const struct query *query, const char *name, uint64_t size, const char *path,
+                  bool is_system)
+{
+    enum omission reason = find_omission(query, name, path, is_system, query->omissions);
 
-        if (glob_matches_name(*glob, name) ||
-            pattern_match(&pattern, &(struct name_context){.store = &no_store}, name))
-            return false;
-    }
-    return true;
+    if (reason != OMISSION_COUNT && query->omissions)
+        omissions_add(query->omissions, reason, name, size);
+    return reason == OMISSION_COUNT;
 }
 
 struct pattern pattern_new(const char *typed, struct arena *arena)
@@ -158,6 +218,22 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
+// A cross compiler keeps its headers in /usr/TRIPLET/include. Any other folder there is a project.
+static bool is_cross_sysroot(const char *path)
+{
+    static const char *const systems[] = {"-linux", "-mingw", "-none",  "-elf",     "-eabi",
+                                          "bsd",    "-wasi",  "-apple", "-unknown", "-pc-"};
+    const char *in_usr = after_prefix(path, "/usr/");
+    size_t length = in_usr ? strcspn(in_usr, "/") : 0;
+
+    if (!in_usr || !starts_with(in_usr + length, "/include/"))
+        return false;
+    ARRAY_EACH (system, systems, ARRAY_LENGTH(systems))
+        if (memmem(in_usr, length, *system, strlen(*system)))
+            return true;
+    return starts_with(in_usr, "avr/") || starts_with(in_usr, "msp430/");
+}
+
 static bool is_system_path(const char *path)
 {
     static const char *const roots[] = {
@@ -170,12 +246,8 @@ static bool is_system_path(const char *path)
         ".sdk/",           "/.cargo/registry/", "/rustlib/",       "<built-in>",  "/libgcc/",
         "/mingw-w64-crt/", "-mingw32/include/", "-eabi/include/",
     };
-    const char *in_usr = after_prefix(path, "/usr/");
 
-    // /usr/TRIPLET/include holds a cross compiler's headers.
-    if (starts_with_any(path, roots) ||
-        (in_usr && starts_with(in_usr + strcspn(in_usr, "/"), "/include/") &&
-         !starts_with(in_usr, "src/")))
+    if (starts_with_any(path, roots) || is_cross_sysroot(path))
         return true;
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
         if (strstr(path, parts[i]))
@@ -194,8 +266,12 @@ static bool is_standard_go_package(const char *name)
     size_t length = strcspn(name, "./");
     AUTO(free) char *word = xasprintf(" %.*s ", (int)length, name);
 
+    // A dot before the first slash makes a host name, as in go.uber.org/zap.
+    bool has_host = name[length] == '.' && name[strcspn(name, "/<[ ")] == '/';
+
     // What has no package, such as `string` or `[]int`, is the compiler's.
-    return strstr(packages, word) || starts_with(name, "noalg.") || starts_with(name, "map.") ||
+    return (strstr(packages, word) && !has_host) || starts_with(name, "noalg.") ||
+           (starts_with(name, "map.") && !has_host) || starts_with(name, "go.shape.") ||
            name[length] == '\0' || strcspn(name, "<[ ") < length;
 }
 

@@ -1,0 +1,129 @@
+#include "gate/repository.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "binary/file.h"
+#include "inputs/query.h"
+
+#include <unistd.h>
+
+// In a submodule and in a linked work tree, .git is a file.
+static bool is_work_tree(const char *directory)
+{
+    AUTO(free) char *marker = path_join(directory, ".git");
+
+    return access(marker, F_OK) == 0;
+}
+
+// A CI job's checkout comes before a submodule in it.
+static const char *find_root(const char *start, struct arena *arena)
+{
+    static const char *const variables[] = {"GITHUB_WORKSPACE", "CI_PROJECT_DIR"};
+    AUTO(free) char *checkout = NULL;
+
+    ARRAY_EACH (variable, variables, ARRAY_LENGTH(variables)) {
+        AUTO(free) char *named = getenv(*variable) ? realpath(getenv(*variable), NULL) : NULL;
+
+        if (named && !checkout && (strings_equal(start, named) || path_below(start, named)))
+            checkout = TAKE(named);
+    }
+    if (checkout && is_work_tree(checkout))
+        return arena_strdup(arena, checkout);
+
+    AUTO(free) char *directory = xstrdup(start);
+    for (char *slash; (slash = strrchr(directory, '/')); *slash = '\0')
+        if (is_work_tree(directory))
+            return arena_strdup(arena, directory);
+    return checkout ? arena_strdup(arena, checkout) : NULL;
+}
+
+void repository_open(struct repository *repository)
+{
+    AUTO(free) char *here = path_absolute(".");
+
+    *repository = (struct repository){0};
+    repository->here = arena_strdup(&repository->arena, here);
+    repository->root = find_root(here, &repository->arena);
+}
+
+void repository_close(struct repository *repository)
+{
+    map_free(&repository->relative_by_path);
+    arena_free(&repository->arena);
+}
+
+static const char *below(const char *path, const char *directory)
+{
+    return path && directory && strlen(directory) > 1 ? path_below(path, directory) : NULL;
+}
+
+// -ffile-prefix-map leaves relative paths, which are most often relative to the root already.
+static const char *resolve_relative(struct repository *repository, const char *path)
+{
+    AUTO(free) char *from_root = path_join(repository->root, path);
+    AUTO(free) char *from_here = path_absolute(path);
+    const char *rest = below(from_here, repository->root);
+    char *clean =
+        arena_strdup(&repository->arena,
+                     rest && !file_exists(from_root) && file_exists(from_here) ? rest : path);
+
+    path_normalize(clean);
+    return clean;
+}
+
+// The compiler may have reached the file through a symbolic link, which CI systems do not follow. A
+// build folder may lie outside the repository, whose root is then found from the source file.
+static const char *resolve_absolute(struct repository *repository, const char *path)
+{
+    AUTO(free) char *real = realpath(path, NULL);
+    const char *root = repository->root;
+
+    if (!root && real) {
+        AUTO(free) char *directory = path_dirname(real);
+
+        root = find_root(directory, &repository->arena);
+    }
+
+    const char *rest = below(real, root);
+    rest = rest ? rest : below(path, root ? root : repository->here);
+    rest = rest || root ? rest : below(real, repository->here);
+    return rest ? arena_strdup(&repository->arena, rest) : "";
+}
+
+const char *repository_relative(struct repository *repository, const char *path)
+{
+    uint64_t key = hash_string(path);
+    const char *relative = map_get(&repository->relative_by_path, key);
+
+    if (!relative) {
+        relative = path_is_absolute(path) ? resolve_absolute(repository, path)
+                                          : resolve_relative(repository, path);
+        map_put(&repository->relative_by_path, key, relative);
+    }
+    return *relative ? relative : NULL;
+}
+
+const char *repository_show(struct repository *repository, const struct report_place *place)
+{
+    const char *relative = repository_relative(repository, place->path);
+
+    if (relative)
+        return relative;
+    if (file_exists(place->path) || !place->file)
+        return place->path;
+    // The build was made on another machine, in a checkout that lay somewhere else.
+    relative = path_is_absolute(place->file) ? NULL : repository_relative(repository, place->file);
+    return relative ? relative : place->file;
+}
+
+bool repository_is_system(const struct repository *repository, const struct report *report,
+                          const struct report_place *place)
+{
+    const char *rest =
+        strings_equal(repository->root, "/usr") ? NULL : below(place->path, repository->root);
+    AUTO(free) char *inside = rest ? xasprintf("./%s", rest) : NULL;
+
+    if (!inside && place->path == report->path)
+        return report->is_system;
+    return is_system_type(report->name, inside ? inside : place->path, report->language);
+}
