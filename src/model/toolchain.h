@@ -29,12 +29,13 @@ enum recorded_fact {
     RECORDS_ANONYMOUS_UNIONS = 1 << 3,
 };
 
-// Options that the unit is known to have been built with, so that no cure proposes them again.
+// Options that the unit is known to have been built with. No cure proposes one of them again.
 enum compiler_option {
     OPTION_ALL_CLASSES = 1 << 0,   // -femit-class-debug-always, -fstandalone-debug
     OPTION_UNUSED_TYPES = 1 << 1,  // -fno-eliminate-unused-debug-types
     OPTION_FEWER_STRUCTS = 1 << 2, // -femit-struct-debug-baseonly and its like
     OPTION_UNOPTIMIZED = 1 << 3,   // -O0, or no -O at all
+    OPTION_UNMODELLED = 1 << 4,    // one that changes alignments by rules that are not modelled
 };
 
 struct toolchain {
