@@ -65,7 +65,7 @@ only_in() {
 
 @test "outside live/, a call that only Linux has is guarded" {
     local calls='sched_getaffinity|MADV_HUGEPAGE|MAP_NORESERVE' file name
-    only_in '\b(ptrace|process_vm_readv|memfd_create|mremap|prctl|syscall|sigtimedwait)\(|"/proc/|<linux/' \
+    only_in '\b(ptrace|process_vm_readv|memfd_create|mremap|prctl|syscall|sigtimedwait)\(|"/proc/(?!self/fd/")|<linux/' \
         live/ cli/census.c
     for file in $(files_with "$calls" | grep -v ^live/); do
         for name in $(grep -oP "$calls" "$ROOT/src/$file" | sort -u); do

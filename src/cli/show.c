@@ -3,6 +3,7 @@
 
 #include "cli/advice.h"
 #include "cli/variables.h"
+#include "inputs/definition_order.h"
 #include "inputs/select.h"
 #include "render/advice.h"
 #include "render/asserts.h"
@@ -10,6 +11,7 @@
 #include "render/enums.h"
 #include "render/html.h"
 #include "render/member_paths.h"
+#include "render/source.h"
 #include "render/summary.h"
 #include "report/write.h"
 
@@ -21,6 +23,7 @@ enum format {
     FORMAT_HTML,
     FORMAT_ASSERTS,
     FORMAT_PATCH,
+    FORMAT_SOURCE,
 };
 
 struct show_options {
@@ -33,9 +36,13 @@ struct show_options {
     enum format format;
 };
 
-static const struct choice formats[] = {{"text", FORMAT_TEXT},   {"json", FORMAT_JSON},
-                                        {"html", FORMAT_HTML},   {"asserts", FORMAT_ASSERTS},
-                                        {"patch", FORMAT_PATCH}, {0}};
+static const struct choice formats[] = {{"text", FORMAT_TEXT},
+                                        {"json", FORMAT_JSON},
+                                        {"html", FORMAT_HTML},
+                                        {"asserts", FORMAT_ASSERTS},
+                                        {"patch", FORMAT_PATCH},
+                                        {"source", FORMAT_SOURCE},
+                                        {0}};
 static const struct choice sort_keys[] = {{"name", SORT_NAME},       {"size", SORT_SIZE},
                                           {"padding", SORT_PADDING}, {"deep", SORT_DEEP},
                                           {"savings", SORT_SAVINGS}, {0}};
@@ -110,6 +117,8 @@ static void rank_types(struct show *show)
                                     .advice = run_advice_options(show->run),
                                     .cache_line = options->cache_line};
 
+    if (options->format == FORMAT_SOURCE && !is_ranked)
+        inputs_order_definitions(show->inputs, &show->chosen);
     for (size_t i = 0; i < show->chosen.count; i++) {
         SCOPED(arena_free) struct arena arena = {0};
         const struct report *report =
@@ -125,12 +134,27 @@ static void rank_types(struct show *show)
     show->shown = options->top ? MIN(options->top, show->ranked.count) : show->ranked.count;
 }
 
+static struct report_options source_report_options(const struct show *show)
+{
+    const struct show_options *options = show->options;
+
+    return (struct report_options){.listing = true,
+                                   .details = true,
+                                   .deep_padding = true,
+                                   .expanded = options->expands,
+                                   .order = options->reorders,
+                                   .advice = run_advice_options(show->run),
+                                   .cache_line = options->cache_line};
+}
+
 static struct report_options report_options_for(const struct show *show)
 {
     const struct show_options *options = show->options;
     bool is_html = options->format == FORMAT_HTML;
     bool is_document = is_html || options->format == FORMAT_JSON;
 
+    if (options->format == FORMAT_SOURCE)
+        return source_report_options(show);
     return (struct report_options){
         .types = is_document || options->is_long,
         .details = is_html || options->is_long,
@@ -159,6 +183,8 @@ static void print_type(struct show *show, const struct report *report)
         map_add(&show->answered_offsets, path->offset);
     if (show->options->format == FORMAT_ASSERTS) {
         asserts_add_type(&show->page, report);
+    } else if (show->options->format == FORMAT_SOURCE) {
+        draw_source(&show->page, report);
     } else if (show->options->format != FORMAT_TEXT) {
         snapshot_write_type(&show->json, report,
                             show->options->reorders || show->options->format == FORMAT_HTML
@@ -281,6 +307,7 @@ static void show_types(struct run *run, const struct show_options *options)
     struct inputs_options settings = run_inputs_options(run);
 
     settings.read.wants_implicit_methods = options->shows_generated;
+    settings.read.wants_values |= options->format == FORMAT_SOURCE; // for nameless enums
     AUTO(inputs_free)
     struct inputs *inputs =
         run_open_inputs(run, settings, run->options.paths.items, run->options.paths.count);
@@ -293,10 +320,12 @@ static void show_types(struct run *run, const struct show_options *options)
     show.page.is_hex = options->is_hex;
     show.page.is_long = options->is_long;
     if (inputs_snapshot_paths(inputs)->count &&
-        (options->offsets.count || options->expands || options->shows_generated))
+        (options->offsets.count || options->expands || options->shows_generated ||
+         options->format == FORMAT_SOURCE))
         run_check(run,
                   error_new(ERROR_INPUT,
-                            "%s: --at, --expand and --generated need the objects, not a snapshot",
+                            "%s: --at, --expand, --generated and --format source need the objects, "
+                            "not a snapshot",
                             inputs_snapshot_paths(inputs)->items[0]));
     else
         inputs_select_with_enums(inputs, &run->options.query, &show.chosen,
@@ -354,6 +383,8 @@ static struct error *validate(const struct common_options *common, const void *o
          options->reorders || options->shows_conflicts || options->shows_generated))
         return error_new(ERROR_INPUT, "--variables goes only with --format text or json, and not "
                                       "with a view of a type's members");
+    if (options->format == FORMAT_SOURCE && (options->shows_summary || options->shows_generated))
+        return error_new(ERROR_INPUT, "--format source cannot go with --summary or --generated");
     if (options->shows_conflicts && common->query.stops_at_first)
         return error_new(ERROR_INPUT,
                          "--conflicts needs every definition, so it cannot go with --first");

@@ -2,6 +2,7 @@
 #include "inputs/state.h"
 
 #include "inputs/describe_advice.h"
+#include "inputs/describe_listing.h"
 #include "inputs/describe_offset.h"
 #include "inputs/generated.h"
 #include "inputs/inner_layout.h"
@@ -427,6 +428,8 @@ struct report *inputs_report(struct inputs *inputs, const struct selected *selec
 
         report->each_arm = arena_copy(arena, &arms, sizeof arms);
     }
+    if (wanted->listing)
+        describe_listing(inputs, layout, describer.expands, report, arena);
     if (wanted->locks)
         report->locks = find_nearest_locks(&inputs->layouts, &inputs->lock_contents, layout, arena);
     if (wanted->generated)

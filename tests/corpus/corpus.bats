@@ -26,6 +26,13 @@ report_unknown_share() {
     sed 's/^/# /' score >&3
 }
 
+@test "the source view has every hole that pahole prints for the kernel" {
+    pahole -F dwarf "$CORPUS/vmlinux" >pahole.txt 2>errors
+    layoutdump --format source "$CORPUS/vmlinux" >view.txt
+    "$ROOT/tests/corpus/compare_holes.py" pahole.txt view.txt >score || fail "$(cat score)"
+    sed 's/^/# /' score >&3
+}
+
 @test "the scanner equals the libdwarf walk on every program" {
     for file in vmlinux xfs.ko libjvm.debug ceph-osd.debug python libstdc++.so; do
         expect_same_by_walk "$CORPUS/$file" 2>errors
