@@ -1,5 +1,6 @@
 #include "frontend/dwarf/frontend.h"
 
+#include "binary/debug_map.h"
 #include "frontend/dwarf/handle.h"
 #include "frontend/dwarf/list_sources.h"
 #include "frontend/dwarf/read_units.h"
@@ -16,6 +17,7 @@ const struct frontend dwarf_frontend = {
     .library_name = "libdwarf",
     .library_version = libdwarf_version,
     .probe = holds_dwarf,
+    .probe_references = image_has_debug_map,
     .open = sources_open,
     .find_companions = sources_find_all_units,
     .memory = sources_memory,

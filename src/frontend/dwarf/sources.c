@@ -2,7 +2,9 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "binary/debug_map.h"
 #include "binary/locate/locate.h"
+#include "frontend/dwarf/linked_files.h"
 #include "frontend/dwarf/split.h"
 
 enum {
@@ -28,6 +30,7 @@ void sources_close(struct build *build)
         source_close(sources->shared);
     VECTOR_FREE(&sources->list);
     VECTOR_FREE(&sources->units);
+    map_free(&sources->modules);
     free(sources);
 }
 
@@ -65,8 +68,10 @@ static void take_units(struct build *build, problem_list *problems)
     build->is_broken |= source->is_untrusted;
     if (source->failure)
         problems_add(problems, error_within(TAKE(source->failure), "%s", source->image->name));
-    if (source->flavor == FLAVOR_PLAIN && !build->is_broken)
+    if (source->flavor == FLAVOR_PLAIN && !build->is_broken) {
         open_split_files(build, source, problems);
+        open_modules(build, source, problems);
+    }
     build->has_reported_all |= source->flavor == FLAVOR_PLAIN;
 }
 
@@ -120,11 +125,23 @@ static struct error *open_shared_file(struct build *build)
     return NULL;
 }
 
+static void open_debug_map(struct build *build, problem_list *problems)
+{
+    SCOPED(problems_free) problem_list repeats = {0};
+
+    open_mapped_objects(build, build->has_reported_all ? &repeats : problems);
+    build->has_reported_all = true;
+}
+
 struct error *sources_open(struct build *build, problem_list *problems)
 {
     const struct image *debug = build_debug_image(build);
 
     attach_sources(build);
+    if (!debug || (!image_has_dwarf(debug, FLAVOR_PLAIN) && image_has_debug_map(debug))) {
+        open_debug_map(build, problems);
+        return NULL;
+    }
     // A fat LTO object has the same types twice, but `ld -r` can join slim objects to plain ones.
     if (image_has_dwarf(debug, FLAVOR_EARLY_LTO))
         PASS(add_source(build, FLAVOR_EARLY_LTO, problems));

@@ -1,7 +1,8 @@
 // All the DWARF of one build: each source (see scan/source.h) that holds some of its units.
 //
 // Most builds have one. Split DWARF adds one for each .dwo or .dwp, dwz adds the file that programs
-// share, and gcc's LTO objects keep their types in sections of their own.
+// share, and gcc's LTO objects keep their types in sections of their own. See linked_files.h
+// for two more kinds.
 #pragma once
 
 #include "frontend/build.h"
@@ -14,6 +15,7 @@ struct sources {
     unit_list units;           // to read, apart from those of `shared` that they import
     struct source *unfinished; // whose units are not all in `units` yet; or NULL
     size_t taken;              // of its units
+    struct map modules;        // that have been searched for
 };
 
 static inline struct sources *sources_of(const struct build *build)
@@ -35,6 +37,6 @@ uint64_t sources_memory(const struct build *build);
 bool sources_find_more_units(struct build *build, problem_list *problems);
 void sources_find_all_units(struct build *build, problem_list *problems);
 
-// For split.c: opens one more source of the build, which the caller then owns.
+// Opens one more source of the build, which the caller then owns.
 struct error *sources_open_one(const struct build *build, const struct image *image,
                                enum debug_flavor flavor, struct source **result) MUST_CHECK;

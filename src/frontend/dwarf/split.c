@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "binary/locate/locate.h"
+#include "frontend/dwarf/linked_files.h"
 #include "frontend/dwarf/scan/unit_root.h"
 
 #include <inttypes.h>
@@ -33,7 +34,7 @@ static void find_skeletons(struct linker *linker, const struct source *source)
                                          source->sections.of[DEBUG_ADDR].size;
 
         if (may_be_skeleton && !unit->is_type_unit && succeeded(unit_read_root(unit, &root)) &&
-            root.dwo_name)
+            root.dwo_name && !names_module(root.dwo_name))
             VECTOR_PUSH(&linker->skeletons, root);
     }
     VECTOR_EACH (skeleton, &linker->skeletons)
