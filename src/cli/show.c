@@ -287,7 +287,7 @@ static void print_all(struct show *show)
 // The other views are of members, which an enum does not have.
 static bool can_show_enums(const struct show_options *options)
 {
-    return (options->format == FORMAT_TEXT || options->format == FORMAT_JSON) &&
+    return (options->format <= FORMAT_JSON || options->format == FORMAT_SOURCE) &&
            !options->offsets.count && !options->shows_conflicts;
 }
 
