@@ -12,6 +12,7 @@
 
 enum {
     MAX_POINTERS_FOLLOWED = 4, // to nameless structs, which damaged input can make a cycle of
+    MAX_EXPANDED_DEPTH = 32,   // deeper lines would be nothing but indentation
 };
 
 struct lister {
@@ -28,6 +29,7 @@ struct lister {
 struct site {
     uint64_t shift;    // in bits, added modulo 2^64 to their positions; or UNKNOWN
     unsigned pointers; // that were followed to get here, which leave the object
+    unsigned expanded; // classes with a name that were opened to get here
     bool is_borrowed;  // from a type with a name, whose own definition has its enumerators
     bool is_comment;   // in a base
 };
@@ -167,6 +169,7 @@ static align_set open_member(struct lister *lister, const struct row *row, const
     struct finished_body finished;
 
     site.is_borrowed |= !core;
+    site.expanded += !core;
     site.pointers += is_pointed_to;
     if (row_is_box(row)) {
         finished = list_body(lister, shape, row->rows, row->row_count, site, out);
@@ -203,7 +206,7 @@ static align_set write_member(struct lister *lister, const struct row *row, stru
     const struct type *type = row->member->type;
     const struct type *core = is_c_family(type->toolchain) ? nameless_core(type) : NULL;
     bool expands = lister->expands && row->shape && !row->shape->is_empty && !site.pointers &&
-                   row->offset != UNKNOWN && row->size;
+                   row->offset != UNKNOWN && row->size && site.expanded < MAX_EXPANDED_DEPTH;
     align_set declared = type_align(&syntax->inputs->shapes, type);
 
     if (core && core->kind == TYPE_ENUM) {

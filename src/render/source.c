@@ -10,6 +10,7 @@
 enum {
     INDENT = 4,
     MIN_COMMENT_COLUMN = 33,
+    MAX_ALIGNED_HEADING = 60, // a longer one does not push the comments of the members aside
     MIN_NUMBER_WIDTH = 3,
 };
 
@@ -225,7 +226,10 @@ static void draw_heading(struct source_view *view, const struct report *report)
     page_set_style(page, STYLE_HEADING);
     page_add_name(page, listing->whole.text);
     page_set_style(page, STYLE_PLAIN);
-    columns_add_stop(&view->columns, page->out);
+    if (strlen(listing->whole.text) <= MAX_ALIGNED_HEADING)
+        columns_add_stop(&view->columns, page->out);
+    else
+        page_add(page, " ");
     begin_comment(page, STYLE_FAINT);
     page_add_number(page, listing->size, 0);
     page_add(page, " bytes, align ");
