@@ -142,7 +142,7 @@ static bool accepts_targets(struct run *run, const struct check *check, const ch
 static bool update_baseline(struct run *run, struct check *check, const char *path)
 {
     if (run->code == EXIT_FINE) {
-        report_unmatched_filters(&check->query, NULL, &run->problems);
+        report_unmatched_filters(&check->query, &run->problems);
         run_report_problems(run, &run->problems);
     }
     if (run->code != EXIT_FINE ||
@@ -278,8 +278,9 @@ const struct command check_command = {
                         "layoutdump check --baseline layout.json --update-baseline build/",
                         "layoutdump check --baseline layout.json --format github build/"),
     .tables = TABLES(OPTION_TABLE("Rules", rule_specs), &advice_option_table, &name_options,
-                     &source_options, &file_options, &debug_file_options, &reading_options,
-                     OPTION_TABLE("General", format_specs), &output_options, &general_options),
+                     &source_options, &file_options, &input_options, &debug_file_options,
+                     &reading_options, OPTION_TABLE("General", format_specs), &output_options,
+                     &general_options),
     .defaults =
         &(const struct check_options){.limits = {.max_padding = UNKNOWN, .max_size = UNKNOWN}},
     .options_size = sizeof(struct check_options),

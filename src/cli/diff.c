@@ -3,6 +3,7 @@
 
 #include "cli/shortfall.h"
 #include "gate/system_types.h"
+#include "inputs/select.h"
 #include "render/changes.h"
 #include "render/findings.h"
 
@@ -32,7 +33,7 @@ static const struct option_spec format_specs[] = {
 
 struct side {
     struct inputs *inputs;
-    struct query query;
+    selection chosen;
     struct diff_side types;
     problem_list problems;
     struct arena arena;
@@ -42,12 +43,13 @@ static void side_free(struct side *side)
 {
     VECTOR_FREE(&side->types.selected);
     VECTOR_FREE(&side->types.held);
-    omissions_free(&side->types.omissions);
+    VECTOR_FREE(&side->chosen);
     map_free(&side->types.incidental);
     arena_free(&side->arena);
     inputs_free(side->inputs);
 }
 
+// What the user has excluded stays out, even where a selected type holds it.
 static void drop_excluded(const struct query *query, report_list *reports)
 {
     struct query exclusions = {.excludes = query->excludes,
@@ -61,39 +63,52 @@ static void drop_excluded(const struct query *query, report_list *reports)
     reports->count = kept;
 }
 
-static void read_side(struct run *run, const char *path, const struct repository *repository,
-                      struct side *side)
+static struct inputs *open_side(struct run *run, const char *path, struct side *side)
 {
-    const struct report_options wanted = {
-        .types = true, .vftables = true, .deep_padding = true, .each_arm = true};
     struct inputs_options settings = run_inputs_options(run);
-    struct diff_side *types = &side->types;
-    AUTO(free) selection chosen = {0};
-    AUTO(free) report_list reports = {0};
 
     settings.problems = &side->problems;
     side->inputs = run_open_inputs(run, settings, &path, 1);
-    side->query = run->options.query;
-    side->query.ignores_input_order = side->query.keeps_baselines = true;
-    side->query.omissions = &types->omissions;
-    inputs_select(side->inputs, &side->query, &chosen);
-    VECTOR_EACH (selected, &chosen)
+    return side->inputs;
+}
+
+static void select_types(struct run *run, const struct query *query, struct side *before,
+                         struct side *after)
+{
+    struct inputs *sides[2];
+    selection chosen[2] = {0};
+
+    sides[0] = open_side(run, run->options.paths.items[0], before);
+    sides[1] = open_side(run, run->options.paths.items[1], after);
+    inputs_select_pair(sides, query, chosen);
+    before->chosen = chosen[0];
+    after->chosen = chosen[1];
+}
+
+static void describe_side(const struct query *query, const struct repository *repository,
+                          struct side *side)
+{
+    const struct report_options wanted = {
+        .types = true, .vftables = true, .deep_padding = true, .each_arm = true};
+    struct diff_side *types = &side->types;
+    AUTO(free) report_list reports = {0};
+
+    VECTOR_EACH (selected, &side->chosen)
         VECTOR_PUSH(&reports, inputs_report(side->inputs, *selected, &wanted, &side->arena));
     inputs_explain_unknowns(side->inputs);
 
     AUTO(free)
-    bool *is_incidental = find_incidental_types(&side->query, &chosen, &reports, repository);
+    bool *is_incidental = find_incidental_types(query, &side->chosen, &reports, repository);
     for (size_t i = 0; i < reports.count; i++) {
         if (reports.items[i])
             VECTOR_PUSH(&types->selected, reports.items[i]);
         if (is_incidental[i])
             map_add(&types->incidental, (uintptr_t)reports.items[i]);
     }
-    // What the user has excluded by name or file stays out, even where a selected type holds it.
-    if (query_picks_types(&side->query))
+    if (query_picks_types(query))
         gather_held_types(side->inputs, &types->selected, &types->selected, &wanted, &types->held,
                           &side->arena);
-    drop_excluded(&side->query, &types->held);
+    drop_excluded(query, &types->held);
 }
 
 static bool lacks(const problem_list *problems, const char *request)
@@ -118,12 +133,11 @@ static void forgive_absences(problem_list *problems, const problem_list *other_s
     problems->count = kept;
 }
 
-static void note_omissions(struct run *run, const struct side *before, const struct side *after,
-                           const struct diff *diff)
+static void note_omissions(struct run *run, const struct query *query, const struct diff *diff)
 {
-    AUTO(free) char *omissions = describe_omissions(&after->types.omissions);
+    AUTO(free) char *omissions = describe_omissions(query->omissions);
 
-    report_unmatched_filters(&after->query, &before->types.omissions, &run->problems);
+    report_unmatched_filters(query, &run->problems);
     run_report_problems(run, &run->problems);
     if (omissions)
         print_note("%s", omissions);
@@ -154,10 +168,15 @@ static void run_diff(struct run *run, const void *own)
     SCOPED(side_free) struct side before = {0};
     SCOPED(side_free) struct side after = {0};
     SCOPED(diff_free) struct diff diff = {0};
+    SCOPED(omissions_free) struct omissions omissions = {0};
+    struct query query = run->options.query;
 
+    query.ignores_input_order = query.keeps_baselines = true;
+    query.omissions = &omissions;
     repository_open(&repository);
-    read_side(run, run->options.paths.items[0], &repository, &before);
-    read_side(run, run->options.paths.items[1], &repository, &after);
+    select_types(run, &query, &before, &after);
+    describe_side(&query, &repository, &before);
+    describe_side(&query, &repository, &after);
     forgive_absences(&before.problems, &after.problems);
     forgive_absences(&after.problems, &before.problems);
     run_report_problems(run, &before.problems);
@@ -165,8 +184,8 @@ static void run_diff(struct run *run, const void *own)
 
     // Against a side that could not be read, everything would look added or removed.
     if (run->code == EXIT_FINE || (before.types.selected.count && after.types.selected.count)) {
-        diff_types(&before.types, &after.types, &after.query, &repository, &diff);
-        note_omissions(run, &before, &after, &diff);
+        diff_types(&before.types, &after.types, &query, &repository, &diff);
+        note_omissions(run, &query, &diff);
     } else if (format == FORMAT_TEXT || format == FORMAT_JSON) {
         return;
     }
@@ -194,9 +213,9 @@ const struct command diff_command = {
                    "and NEW are each a file, a directory, a snapshot or an @LIST.",
     .examples = STRINGS("layoutdump diff old/libfoo.so new/libfoo.so",
                         "layoutdump diff -t 'net::*' layout.json build/"),
-    .tables =
-        TABLES(&name_options, &source_options, &file_options, &debug_file_options, &reading_options,
-               OPTION_TABLE("General", format_specs), &output_options, &general_options),
+    .tables = TABLES(&name_options, &source_options, &file_options, &input_options,
+                     &debug_file_options, &reading_options, OPTION_TABLE("General", format_specs),
+                     &output_options, &general_options),
     .defaults = &(const struct diff_options){0},
     .options_size = sizeof(struct diff_options),
     .validate = validate,

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/parallel.h"
+#include "cli/compiler_messages.h"
 #include "cli/progress.h"
 
 #include <stdio.h>
@@ -90,6 +91,8 @@ struct inputs_options run_inputs_options(struct run *run)
                                                         : INDEX_USED,
                 .threads =
                     options->threads ? (unsigned)options->threads : parallel_default_threads(),
+                .from = options->from,
+                .base_btf_path = options->base_btf_path,
                 .on_progress = progress_of_reading,
             },
     };
@@ -103,9 +106,12 @@ struct inputs *run_open_inputs(const struct run *run, struct inputs_options sett
 {
     const string_list *extra_paths = &run->options.extra_paths;
     struct inputs *inputs = inputs_new(&settings);
+    struct compile_options compile = run->options.compile;
 
-    inputs_add_paths(inputs, paths, count, false);
-    inputs_add_paths(inputs, extra_paths->items, extra_paths->count, true);
+    compile.on_compiler_messages = print_compiler_messages;
+    inputs_add_paths_or_sources(inputs, &compile, &run->options.query, paths, count, false);
+    inputs_add_paths_or_sources(inputs, &compile, &(struct query){0}, extra_paths->items,
+                                extra_paths->count, true);
     return inputs;
 }
 

@@ -219,7 +219,7 @@ void check_report_gaps(const struct check *check, problem_list *problems)
 {
     if (!check->types.count)
         return;
-    report_unmatched_filters(&check->query, NULL, problems);
+    report_unmatched_filters(&check->query, problems);
     VECTOR_EACH (rule, &check->rules.list) {
         report_unmatched(check, rule, &rule->types, "type", "type", problems);
         report_unmatched(check, rule, &rule->sources, "source", "type", problems);
@@ -241,8 +241,7 @@ void check_report_gaps(const struct check *check, problem_list *problems)
 }
 
 // An exclusion that matches nothing leaves nothing unchecked, so it is only a note.
-void report_unmatched_filters(const struct query *query, const struct omissions *other,
-                              problem_list *problems)
+void report_unmatched_filters(const struct query *query, problem_list *problems)
 {
     const struct {
         const char *option;
@@ -253,8 +252,7 @@ void report_unmatched_filters(const struct query *query, const struct omissions 
 
     ARRAY_EACH (filter, filters, ARRAY_LENGTH(filters))
         VECTOR_EACH (glob, filter->globs) {
-            if (omissions_have_matched(query->omissions, *glob) ||
-                (other && omissions_have_matched(other, *glob)))
+            if (omissions_have_matched(query->omissions, *glob))
                 continue;
 
             struct error *error =

@@ -49,7 +49,5 @@ void check_report_gaps(const struct check *check, problem_list *problems);
 // probably meant to be in force; or NULL. The caller frees it.
 char *find_unused_rules(const struct check *check);
 
-// The same as check_report_gaps, for the patterns of --source, --exclude and --exclude-source
-// alone. `other` may be NULL; for `diff` it is the other side, where a match counts too.
-void report_unmatched_filters(const struct query *query, const struct omissions *other,
-                              problem_list *problems);
+// The same as check_report_gaps, for --source, --exclude and --exclude-source alone.
+void report_unmatched_filters(const struct query *query, problem_list *problems);

@@ -16,6 +16,7 @@ struct compared_pair {
 
 struct differ {
     const struct diff_side *before, *after;
+    const struct omissions *omissions; // of both sides
     struct diff *diff;
     struct map by_reports, by_name;
     struct map seen; // reports that are paired or have been listed, and those that are only held
@@ -101,10 +102,9 @@ static void add_lone_type(struct differ *differ, const struct type_pair *pair,
 {
     const struct report *report = pair->after.report ? pair->after.report : pair->before.report;
     const struct diff_side *own = pair->after.report ? differ->after : differ->before;
-    const struct diff_side *other = pair->after.report ? differ->before : differ->after;
 
     if (!map_add(&differ->seen, (uintptr_t)report) ||
-        (!report->path && omissions_have_name(&other->omissions, report->name)))
+        (!report->path && omissions_have_name(differ->omissions, report->name)))
         return;
     if (map_has(&own->incidental, (uintptr_t)report)) {
         differ->diff->lone_system_types++;
@@ -162,7 +162,8 @@ static void list_side(struct differ *differ, const struct diff_side *side, repor
 void diff_types(const struct diff_side *before, const struct diff_side *after,
                 const struct query *query, struct repository *repository, struct diff *diff)
 {
-    struct differ differ = {.before = before, .after = after, .diff = diff};
+    struct differ differ = {
+        .before = before, .after = after, .omissions = query->omissions, .diff = diff};
     AUTO(free) report_list old = {0};
     AUTO(free) report_list new = {0};
     AUTO(free) pair_list pairs = {0};

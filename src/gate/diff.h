@@ -17,8 +17,7 @@ struct type_change {
 
 struct diff_side {
     report_list selected;
-    report_list held; // by the selected types. They are compared, but never added or removed.
-    struct omissions omissions;
+    report_list held;      // by the selected types. They are compared, but never added or removed.
     struct map incidental; // the addresses of the reports of those types; see system_types.h
 };
 

@@ -213,10 +213,10 @@ static bool read_missing_names(struct matching *matching)
 
     for (size_t i = 0; i < matching->patterns.count; i++) {
         const struct pattern *pattern = &matching->patterns.items[i];
-        bool is_surely_glob = strcspn(pattern->typed, "*?") < strcspn(pattern->typed, "<[(");
 
-        if (!is_surely_glob && (!inputs->has_read_all || matching->results[i].matches_nothing ||
-                                strchr(pattern->typed, '<')))
+        if (!is_surely_glob(pattern->typed) &&
+            (!inputs->has_read_all || matching->results[i].matches_nothing ||
+             strchr(pattern->typed, '<')))
             pattern_add_keywords(pattern, &wanted);
     }
     if (!wanted.list.count || !inputs->builds.count)

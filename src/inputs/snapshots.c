@@ -139,11 +139,16 @@ bool snapshots_choose(struct grouper *grouper, const struct pattern *pattern, co
                       bool *is_filtered)
 {
     struct inputs *inputs = grouper->inputs;
+    AUTO(free) report_list indexed = {0};
     AUTO(free) report_list matches = {0};
+    const report_list *candidates =
+        pattern && !is_glob(pattern->typed) ? &indexed : &inputs->stored;
     enum stored_match best = STORED_NONE;
     bool is_found = false;
 
-    VECTOR_EACH (report, &inputs->stored) {
+    if (candidates == &indexed)
+        look_up_stored(inputs, pattern, &indexed);
+    VECTOR_EACH (report, candidates) {
         enum stored_match match = pattern ? match_report(&inputs->store, pattern, *report)
                                   : !text || strstr((*report)->name, text) ? STORED_BY_GLOB
                                                                            : STORED_NONE;
