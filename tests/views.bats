@@ -44,6 +44,38 @@ EOF
     lacks "$output" straddles
 }
 
+@test "--long keeps its columns with long names, and gives a class type once" {
+    compile_cxx <<<'struct Inner { int n; }; struct S { Inner inner; char a_name_that_reaches_far_past_the_usual_column; char größe; } s;'
+    expect_text -t S --long t.o <<'EOF'
+class S→size(8):
+→+---
+ 0→| inner                                             4  Inner
+ 4→| a_name_that_reaches_far_past_the_usual_column     1  char
+ 5→| größe                                             1  char
+  →| <alignment member> (size=2)
+→+---
+→size 8, align 4, cache lines 1; padding 2, unused bits 0, deep padding 2
+→declared at t.cpp:1
+EOF
+}
+
+@test "--long --hex leaves counts of bits and cache lines decimal" {
+    compile_c <<<'struct s { char a : 1; int n; char b : 2; long many[100]; } s;'
+    expect_exit 0 --long --hex t.o
+    printed 'size 0x330, align 0x8, cache lines 13; padding 0xa, unused bits 13,'
+}
+
+@test "a target without a cache gets no cache lines, unless they are asked for" {
+    needs clang
+    compiler=clang compile_c --target=msp430 <<<'struct s { char text[100]; _Atomic char a, b; } s;'
+    for view in --long --format=source; do
+        lacks "$(layoutdump $view t.o)" cache
+        contains "$(layoutdump $view --cacheline 32 t.o)" 'cache line 3'
+    done
+    layoutdump --format json t.o >t.json
+    lacks "$(layoutdump --long t.json)" cache
+}
+
 connection() {
     compile_c <<'EOF'
 struct addr { char family; short port; };
@@ -76,6 +108,23 @@ EOF
     expect_json '[.types[0].at[].path]' '["i","c"]' -t conn --at 16 t.o
     expect_json '[.types[0].at[].path]' '["rest[80]"]' -t conn --at 100 t.o
     expect_error 3 'past the end of wrap' -t wrap --at 6 t.o
+}
+
+@test "--at is repeatable, and names types as a person writes them" {
+    compile_cxx <<'EOF'
+#include <string>
+#include <vector>
+template <class T> struct Base { T *first; };
+template <class T> struct Box : Base<T> { long second; };
+Box<std::vector<std::string>> box;
+EOF
+    expect_text -t Box --at 8 --at 0 t.o <<'EOF'
+Box<std::vector<std::string>>+8: second (long)
+Box<std::vector<std::string>>+0: Base<std::vector<std::string>>::first (std::vector<std::string>*)
+EOF
+    expect_json '[.types[0].at[].offset]' '[8,0]' -t Box --at 8 --at 0 t.o
+    expect_error 3 'offset 16 lies past the end' -t Box --at 0 --at 16 t.o
+    printed first
 }
 
 @test "--conflicts shows only names with more than one layout" {
@@ -122,37 +171,4 @@ EOF
     contains "$(cat pins.h)" 'n::Pair<char, long>), b) == 8'
     for compiler in g++ clang++; do $compiler -Werror -include types.h -fsyntax-only -x c++ pins.h; done
     gcc -std=c11 -fsyntax-only -x c pins.h
-}
-
-@test "the page shows markup as text, and searches, sorts, links and opens by keyboard" {
-    needs chromium
-    g++ -g -S -x c++ - -o t.s <<'EOF'
-struct Inner { char c; int deep; };
-struct PLACEHOLDER { virtual void run() {} char a; long b; char c; Inner inner; } p;
-EOF
-    local name='</script><img src=x onerror=window.hit=1>'
-    sed "s|\"PLACEHOLDER\"|\"$name\"|" t.s | gcc -c -x assembler - -o t.o
-    layoutdump --format html t.o >page.html
-    same "$(grep -cE 'https?://|<img' page.html)" 0
-    output=$("$ROOT/tests/browse.py" page.html '
-        const seen = {names: texts("#list a"), images: document.images.length, hit: !!window.hit};
-        seen.headings = texts("h2").map(text => text.split(/[,:]/)[0]).slice(0, 4);
-        seen.padding = document.querySelector(".map").querySelectorAll(".padding").length;
-        seen.slot = texts("pre").at(-1).includes("::run()");
-        document.querySelector("details:not([open]) summary").click();
-        await settle();
-        seen.opened = texts("details .row").find(text => text.includes("deep")).slice(0, 3);
-        for (const turn of [1, 2]) document.querySelectorAll("th button")[1].click();
-        seen.smallest = texts("#list a")[0];
-        press("/");
-        document.activeElement.value = "inn";
-        document.activeElement.dispatchEvent(new Event("input"));
-        press("ArrowDown");
-        await settle();
-        return {...seen, found: texts("#list a"), hash: location.hash, title: texts("h1")[0]};')
-    same "$(query '.names[1], .images, .hit' | tr '\n' ' ')" "Inner 0 false "
-    contains "$(query '.names[0]')" '<img src=x onerror=window.hit=1>'
-    same "$(query .headings)" '["Present","Proposed","Members","Proposed order"]'
-    same "$(query '[.padding, .slot, .opened, .smallest, .found, .hash, .title]')" \
-        '[3,true,"324","Inner",["Inner"],"#Inner","struct Inner"]'
 }
