@@ -24,7 +24,7 @@ SECONDS = 10
 MEGABYTES = 1024
 WAYS = ["--long --reorder --generated", "--format json --expand", "--format html", "--summary",
         "--format asserts", "--at 9", "check --format sarif", "check --no-padding", "locate",
-        "-t Joined -t Box -t node_t", "--no-index", "--all"]
+        "-t Joined -t Box -t node_t", "--no-index", "--all", "--format source --reorder"]
 EXTREMES = [0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0xffff, 2**31 - 1, 2**32 - 16, 2**32 - 1, 2**40,
             2**63, 2**64 - 1]
 PRINTABLE = bytes([9, 10, *range(0x20, 0x7f), *range(0x80, 0x100)])
