@@ -1,6 +1,7 @@
 #include "inputs/vtable_choice.h"
 
 #include "base/text.h"
+#include "binary/pdb/pdb.h"
 #include "inputs/state.h"
 
 const struct class_symbol *find_vtable_symbols(struct inputs *inputs, const struct record *record)
@@ -42,6 +43,12 @@ bool symbol_may_belong(struct inputs *inputs, const struct shape *shape, uint32_
                            target_hash(&record->toolchain->target));
 }
 
+// A PDB alone has no bytes, but it has checksums of them.
+static bool has_only_checksum(const struct class_symbol *symbol)
+{
+    return symbol->symbols->binary->format == &pdb_format;
+}
+
 struct vtable_choice next_vtable(struct inputs *inputs, const struct shape *shape,
                                  const struct class_symbol *previous)
 {
@@ -49,7 +56,8 @@ struct vtable_choice next_vtable(struct inputs *inputs, const struct shape *shap
 
     choice.symbol = previous ? previous->next : find_vtable_symbols(inputs, shape->record);
     while (choice.symbol &&
-           !(symbols_has_content(choice.symbol->symbols, choice.symbol->symbol) &&
+           !((has_only_checksum(choice.symbol) ||
+              symbols_has_content(choice.symbol->symbols, choice.symbol->symbol)) &&
              symbol_may_belong(inputs, shape, choice.symbol->build, &choice.is_certain)))
         choice.symbol = choice.symbol->next;
     choice.is_certain &= choice.symbol != NULL;
@@ -61,6 +69,9 @@ struct vtable_choice choose_vtable(struct inputs *inputs, const struct shape *sh
 {
     struct vtable_choice choice = next_vtable(inputs, shape, NULL);
 
+    for (struct vtable_choice other = choice; other.symbol && has_only_checksum(choice.symbol);
+         other = next_vtable(inputs, shape, other.symbol))
+        choice = has_only_checksum(other.symbol) ? choice : other;
     if (choice.symbol && choice.symbol->next && choice.symbol->next->build == choice.symbol->build)
         choice.is_certain = false;
     return choice;

@@ -38,7 +38,7 @@ struct ms_class {
     const struct introducers *introducers; // for each of `shape->functions`
 
     // Worked out on demand, by the files of these names.
-    const struct ms_layouts *layouts;
+    const struct ms_layouts *layouts[2];
     const struct vptrs *vptrs[2];
 };
 

@@ -12,24 +12,11 @@ enum {
 };
 
 struct results {
-    VECTOR(struct ms_variant) variants;
+    variant_list variants;
     VECTOR(struct ms_placement) placements;
     struct arena *arena;
     bool has_plain_fit; // one that needs no attribute that the debug info could hide
 };
-
-static void keep_variant(struct results *results, struct ms_variant variant)
-{
-    VECTOR_EACH (known, &results->variants)
-        if (known->non_virtual_size == variant.non_virtual_size && known->align == variant.align &&
-            known->required_align == variant.required_align &&
-            known->vbptr_offset == variant.vbptr_offset && known->vtordisps == variant.vtordisps &&
-            known->leads_empty == variant.leads_empty && known->ends_empty == variant.ends_empty) {
-            known->oddity = MIN(known->oddity, variant.oddity);
-            return;
-        }
-    VECTOR_PUSH(&results->variants, variant);
-}
 
 static void keep_placement(struct results *results, struct ms_placement placement, size_t size)
 {
@@ -66,11 +53,12 @@ static void finish(struct run *run, struct state state, struct results *results)
     if (state.size != shape->record->size || !adjustors_agree(shape, run->class, offsets))
         return;
 
-    unsigned oddity = (unsigned)state.oddity + (run->assumed.pack != 0) + (required > 1) +
+    bool hides_attribute =
+        required > 1 && !toolchain_records(shape->record->toolchain, RECORDS_ALIGNMENT);
+    unsigned oddity = state.oddity + (run->assumed.pack != 0) + hides_attribute +
                       run->assumed.has_empty_bases + run->assumed.has_unnamed_fields;
-    results->has_plain_fit |=
-        required == 1 || toolchain_records(shape->record->toolchain, RECORDS_ALIGNMENT);
-    keep_variant(results,
+    results->has_plain_fit |= !hides_attribute;
+    keep_variant(&results->variants,
                  (struct ms_variant){state.non_virtual_size, state.align,
                                      required > 1 ? required : 0, state.vbptr_offset,
                                      state.vtordisps, state.leads_empty, state.ends_empty, oddity});
@@ -113,25 +101,52 @@ static bool place_virtual_base(struct run *run, uint32_t index, const struct ms_
     state->size = offset + variant->non_virtual_size;
     state->required_align = 0; // only the assumed one counts from here on
     state->previous_ends_empty = variant->ends_empty;
-    state->placed = add_placed(run, (struct placed_base){state->placed, index, offset});
     return true;
 }
 
-static void add_virtual_base(struct run *run, uint32_t index, struct states *states)
+static uint64_t least_size(struct run *run, const struct shape *base)
 {
-    const struct ms_layouts *base =
-        ms_layouts_of(run->shapes, run->shape->virtual_bases[index].shape);
+    struct variants variants = variants_of_part(run, base, AS_VIRTUAL_BASE);
+    uint64_t least = UNKNOWN;
+
+    ARRAY_EACH (variant, variants.items, variants.count)
+        least = MIN(least, variant->non_virtual_size);
+    return least;
+}
+
+// `room` is what is left of the class once the later bases have the least that they can take.
+static void add_virtual_base(struct run *run, uint32_t index, uint64_t room, struct states *states)
+{
+    struct variants base =
+        variants_of_part(run, run->shape->virtual_bases[index].shape, AS_VIRTUAL_BASE);
     struct states next = {0};
 
     VECTOR_EACH (before, &states->list)
-        ARRAY_EACH (variant, base->variants, base->variant_count) {
+        ARRAY_EACH (variant, base.items, base.count) {
             struct state state = *before;
 
-            if (variant->required_align <= run->assumed.required_align &&
-                place_virtual_base(run, index, variant, &state))
+            if (place_virtual_base(run, index, variant, &state) && state.size <= room) {
+                state.placed =
+                    add_placed(run, (struct placed_base){state.placed, index,
+                                                         state.size - variant->non_virtual_size});
                 states_add(run, &next, state);
+            }
         }
     states_advance(states, &next);
+}
+
+static void add_virtual_bases(struct run *run, const uint32_t *order, struct states *states)
+{
+    const struct shape *shape = run->shape;
+    uint64_t rooms[MAX_DERIVED_BASES];
+    uint64_t room = shape->record->size;
+
+    for (uint32_t i = shape->virtual_base_count; i-- > 0;) {
+        rooms[i] = room;
+        room -= MIN(room, least_size(run, shape->virtual_bases[order[i]].shape));
+    }
+    for (uint32_t i = 0; i < shape->virtual_base_count && states->list.count; i++)
+        add_virtual_base(run, order[i], rooms[i], states);
 }
 
 // Those of the non-virtual bases are in the states already.
@@ -146,15 +161,14 @@ static void inherit_vtordisps(struct run *run, struct states *states)
         if (!shape->record->bases[i].is_virtual || base->virtual_base_count == 0)
             continue;
 
-        const struct ms_layouts *layouts = ms_layouts_of(run->shapes, base);
+        struct variants variants = variants_of_part(run, base, FOR_VTORDISPS);
         VECTOR_EACH (before, &states->list)
-            ARRAY_EACH (variant, layouts->variants, layouts->variant_count) {
+            ARRAY_EACH (variant, variants.items, variants.count) {
                 struct state state = *before;
 
                 state.vtordisps |= inherited_vtordisps(shape, base, variant->vtordisps);
                 state.oddity += variant->oddity;
-                if (variant->required_align <= run->assumed.required_align)
-                    states_add(run, &next, state);
+                states_add(run, &next, state);
             }
         states_advance(states, &next);
     }
@@ -219,8 +233,7 @@ static void lay_out(struct run *run, struct results *results)
 
         VECTOR_EACH (state, &start.list)
             states_add(run, &states, *state);
-        ARRAY_EACH (index, order->placed, run->shape->virtual_base_count)
-            add_virtual_base(run, *index, &states);
+        add_virtual_bases(run, order->placed, &states);
         VECTOR_EACH (state, &states.list)
             finish(run, *state, results);
     }
@@ -237,7 +250,7 @@ static uint64_t stated_required_align(struct shapes *shapes, const struct shape 
             i < record->base_count ? NULL : &record->members[i - record->base_count];
         const struct shape *part =
             member ? shape_of_type(shapes, type_innermost(member->type)) : shape->bases[i].shape;
-        const struct ms_layouts *layouts = part ? ms_layouts_of(shapes, part) : NULL;
+        const struct ms_layouts *layouts = part ? ms_likely_layouts(shapes, part) : NULL;
 
         if (layouts && layouts->variant_count)
             align = MAX(align, layouts->variants[0].required_align);
@@ -254,7 +267,7 @@ static bool may_have_empty_bases(struct shapes *shapes, const struct shape *shap
         const struct shape *base = i < shape->record->base_count
                                        ? shape->bases[i].shape
                                        : shape->virtual_bases[i - shape->record->base_count].shape;
-        const struct ms_layouts *layouts = ms_layouts_of(shapes, base);
+        const struct ms_layouts *layouts = ms_layouts_of(shapes, base, ALL_LAYOUTS);
 
         ARRAY_EACH (variant, layouts->variants, layouts->variant_count)
             if (variant->leads_empty)
@@ -271,8 +284,14 @@ static void try_all_assumptions(struct run *run, struct results *results)
     bool is_stated = toolchain_records(record->toolchain, RECORDS_ALIGNMENT);
     uint64_t least = is_stated ? stated_required_align(run->shapes, run->shape) : 1;
     uint64_t most = is_stated ? least : MIN(MAX(lowest_bit(record->size), 1), MAX_REQUIRED_ALIGN);
-    int ways = 1 + may_have_empty_bases(run->shapes, run->shape);
 
+    if (run->reach == PLAIN_LAYOUTS) {
+        assumed->required_align = least;
+        lay_out(run, results);
+        return;
+    }
+
+    int ways = 1 + may_have_empty_bases(run->shapes, run->shape);
     for (assumed->required_align = least; assumed->required_align <= most;
          assumed->required_align *= 2)
         for (assumed->pack = 0; assumed->pack <= record->toolchain->target.pointer_size;
@@ -285,22 +304,18 @@ static void try_all_assumptions(struct run *run, struct results *results)
 
 // Nothing proves that a class has no unnamed bit-field, but one that is laid out just as it would
 // be without any is taken to have none.
-struct ms_layouts ms_layouts_with(struct shapes *shapes, const struct shape *shape,
-                                  const uint64_t *offsets, struct arena *arena)
+static struct ms_layouts search(struct run run, struct arena *arena)
 {
-    struct run run = {.shapes = shapes,
-                      .shape = shape,
-                      .class = ms_class_of(shapes, shape),
-                      .known_offsets = offsets,
-                      .steps_left = MAX_STEPS};
     struct results results = {.arena = arena};
     struct ms_layouts layouts = {0};
 
-    if (!run.class->order_count || shape->virtual_base_count > MAX_DERIVED_BASES ||
-        shape->record->size == UNKNOWN)
+    run.class = ms_class_of(run.shapes, run.shape);
+    run.steps_left = MAX_STEPS;
+    if (!run.class->order_count || run.shape->virtual_base_count > MAX_DERIVED_BASES ||
+        run.shape->record->size == UNKNOWN)
         return layouts;
     try_all_assumptions(&run, &results);
-    run.assumed.has_unnamed_fields = !results.has_plain_fit;
+    run.assumed.has_unnamed_fields = !results.has_plain_fit && run.reach == ALL_LAYOUTS;
     if (run.assumed.has_unnamed_fields)
         try_all_assumptions(&run, &results);
     if (run.steps_left)
@@ -310,18 +325,37 @@ struct ms_layouts ms_layouts_with(struct shapes *shapes, const struct shape *sha
     VECTOR_FREE(&results.variants);
     VECTOR_FREE(&results.placements);
     map_free(&run.placed_bases);
+    map_free(&run.variants);
     arena_free(&run.arena);
     return layouts;
 }
 
-const struct ms_layouts *ms_layouts_of(struct shapes *shapes, const struct shape *shape)
+struct ms_layouts ms_layouts_with(struct shapes *shapes, const struct shape *shape,
+                                  const uint64_t *offsets, struct arena *arena)
+{
+    return search(
+        (struct run){
+            .shapes = shapes, .shape = shape, .reach = ALL_LAYOUTS, .known_offsets = offsets},
+        arena);
+}
+
+const struct ms_layouts *ms_layouts_of(struct shapes *shapes, const struct shape *shape,
+                                       enum ms_reach reach)
 {
     struct ms_class *class = ms_class_of(shapes, shape);
 
-    if (!class->layouts) {
-        struct ms_layouts layouts = ms_layouts_with(shapes, shape, NULL, &shapes->arena);
+    if (!class->layouts[reach]) {
+        struct ms_layouts layouts =
+            search((struct run){.shapes = shapes, .shape = shape, .reach = reach}, &shapes->arena);
 
-        class->layouts = arena_copy(&shapes->arena, &layouts, sizeof layouts);
+        class->layouts[reach] = arena_copy(&shapes->arena, &layouts, sizeof layouts);
     }
-    return class->layouts;
+    return class->layouts[reach];
+}
+
+const struct ms_layouts *ms_likely_layouts(struct shapes *shapes, const struct shape *shape)
+{
+    const struct ms_layouts *plain = ms_layouts_of(shapes, shape, PLAIN_LAYOUTS);
+
+    return plain->variant_count ? plain : ms_layouts_of(shapes, shape, ALL_LAYOUTS);
 }

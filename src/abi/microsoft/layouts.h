@@ -45,8 +45,18 @@ struct ms_layouts {
     size_t variant_count, placement_count;
 };
 
-const struct ms_layouts *ms_layouts_of(struct shapes *shapes, const struct shape *shape);
+// Most classes are plain, and most questions need no more, so those layouts are found apart.
+enum ms_reach {
+    PLAIN_LAYOUTS, // those of oddity 0
+    ALL_LAYOUTS,
+};
 
-// Only those that put the virtual bases at these offsets, of which any may be UNKNOWN.
+const struct ms_layouts *ms_layouts_of(struct shapes *shapes, const struct shape *shape,
+                                       enum ms_reach reach);
+
+// The plain ones if there are any, and otherwise all.
+const struct ms_layouts *ms_likely_layouts(struct shapes *shapes, const struct shape *shape);
+
+// All that put the virtual bases at these offsets, of which any may be UNKNOWN.
 struct ms_layouts ms_layouts_with(struct shapes *shapes, const struct shape *shape,
                                   const uint64_t *offsets, struct arena *arena);

@@ -33,8 +33,8 @@ static void finish(struct shapes *shapes, struct shape *shape)
     if (shape->virtual_base_count == 0)
         return;
 
-    const struct ms_layouts *layouts = ms_layouts_of(shapes, shape);
-    uint64_t vbptr = vbptr_offset_of(shapes, shape);
+    const struct ms_layouts *layouts = ms_likely_layouts(shapes, shape);
+    uint64_t vbptr = vbptr_offset_in(shape, layouts);
     unsigned least = least_oddity(layouts);
     align_set align = 0;
     align_set rounding = 0;
@@ -72,7 +72,7 @@ static uint64_t member_pointer_align(const struct type *pointer, uint64_t size)
 static void list_footprints(struct shapes *shapes, const struct shape *shape,
                             footprint_list *footprints)
 {
-    const struct ms_layouts *layouts = ms_layouts_of(shapes, shape);
+    const struct ms_layouts *layouts = ms_likely_layouts(shapes, shape);
     unsigned least = least_oddity(layouts);
 
     ARRAY_EACH (variant, layouts->variants, layouts->variant_count)

@@ -77,14 +77,14 @@ static bool place_base(const struct part_run *part, uint32_t index, bool is_firs
 static void add_base(struct part_run *part, uint32_t index, bool is_first)
 {
     struct run *run = part->run;
-    const struct ms_layouts *base = ms_layouts_of(run->shapes, run->shape->bases[index].shape);
+    struct variants base = variants_of_part(run, run->shape->bases[index].shape, AS_BASE);
     struct states next = {0};
 
     VECTOR_EACH (before, &part->states.list)
-        ARRAY_EACH (variant, base->variants, base->variant_count) {
+        ARRAY_EACH (variant, base.items, base.count) {
             struct state state = *before;
 
-            if (variant->required_align <= MIN(run->assumed.required_align, part->shift_align) &&
+            if (variant->required_align <= part->shift_align &&
                 place_base(part, index, is_first, variant, &state))
                 states_add(run, &next, state);
         }
@@ -121,7 +121,8 @@ static bool place_vbptr(const struct part_run *part, struct state *state)
         state->vbptr_offset = offset + part->vfptr_shift;
     }
     state->shift = shift + part->vfptr_shift;
-    state->first_shifted = state->after_unshifted = state->previous_ends_empty = 0;
+    state->first_shifted = state->after_unshifted = 0;
+    state->previous_ends_empty = false;
     return !part->record->states_vbptr || state->vbptr_offset == part->record->vbptr_offset;
 }
 
@@ -181,9 +182,9 @@ static void add_member(struct part_run *part, const struct member *member)
     if (size == UNKNOWN || member->bit_offset == UNKNOWN) {
         part->run->steps_left = 0;
     } else if (inner) {
-        const struct ms_layouts *layouts = ms_layouts_of(shapes, inner);
+        struct variants variants = variants_of_part(part->run, inner, AS_MEMBER);
 
-        ARRAY_EACH (variant, layouts->variants, layouts->variant_count)
+        ARRAY_EACH (variant, variants.items, variants.count)
             add_member_as(part, member, size, variant, true, &next);
     } else {
         align_set aligns = type_align(shapes, type_innermost(member->type));

@@ -1,18 +1,16 @@
 #include "abi/microsoft/placement.h"
 
-#include "abi/microsoft/layouts.h"
 #include "abi/microsoft/table_bytes.h"
+#include "abi/overrider.h"
 
 #include <string.h>
 
 typedef VECTOR(const struct ms_placement *) placement_list;
 
-uint64_t vbptr_offset_of(struct shapes *shapes, const struct shape *shape)
+uint64_t vbptr_offset_in(const struct shape *shape, const struct ms_layouts *layouts)
 {
     if (shape->record->states_vbptr)
         return shape->record->vbptr_offset;
-
-    const struct ms_layouts *layouts = ms_layouts_of(shapes, shape);
     ARRAY_EACH (placement, layouts->placements, layouts->placement_count)
         if (placement->vbptr_offset != layouts->placements[0].vbptr_offset)
             return UNKNOWN;
@@ -27,10 +25,13 @@ static void place_vbptrs(struct hierarchy *hierarchy, const struct class_symbol 
     hierarchy->has_unplaced_fields = shape->has_opaque_base;
     ARRAY_EACH (vbptr, vbptrs->items, vbptrs->count) {
         struct subobject *subobject = vptr_subobject(hierarchy, vbptr);
-        uint64_t offset = vbptr_offset_of(hierarchy->shapes, vbptr->introducer);
+        const struct shape *introducer = vbptr->introducer;
+        uint64_t offset = introducer->record->states_vbptr ? introducer->record->vbptr_offset
+                                                           : read_vbptr_offset(tables, vbptr);
 
         if (offset == UNKNOWN)
-            offset = read_vbptr_offset(tables, vbptr);
+            offset = vbptr_offset_in(introducer,
+                                     ms_layouts_of(hierarchy->shapes, introducer, ALL_LAYOUTS));
         hierarchy->has_unplaced_fields |= !subobject || offset == UNKNOWN;
         if (subobject) {
             subobject->has_vbptr = true;
@@ -64,8 +65,24 @@ static void list_fitting(const struct hierarchy *hierarchy, const struct ms_layo
     }
 }
 
-// With the tables at hand, all that can be left open is a vtordisp that lies in padding, and that
-// no thunk reads. As with packing, a #pragma that leaves no trace is taken to be absent.
+// Whether a function of the base is overridden from outside it, so that a vtordisp would show in
+// the thunks.
+static bool is_overridden(const struct hierarchy *hierarchy, const struct subobject *base)
+{
+    SCOPED(arena_free) struct arena arena = {0};
+    struct overriders overriders = {.hierarchy = hierarchy, .arena = &arena};
+    bool found = false;
+
+    ARRAY_EACH (each, hierarchy->all, hierarchy->count)
+        ARRAY_EACH (function, (*each)->shape->functions, (*each)->shape->function_count)
+            found =
+                found ||
+                ((*each)->root == base &&
+                 find_final_overrider(&overriders, *each, function->key).subobject->root != base);
+    map_free(&overriders.above_virtual_bases);
+    return found;
+}
+
 static void keep_plainest(placement_list *fitting)
 {
     unsigned least = UINT32_MAX;
@@ -97,11 +114,11 @@ static void take_agreed(struct subobject *base, uint32_t index, const placement_
 }
 
 static void take_from_tables(struct hierarchy *hierarchy, const struct class_symbol *tables,
-                             const uint64_t *offsets)
+                             const uint64_t *offsets, enum basis basis)
 {
     for (uint32_t i = 0; i < hierarchy->virtual_base_count; i++) {
         base_at(hierarchy, i)->offset = offsets[i];
-        base_at(hierarchy, i)->basis = offsets[i] == UNKNOWN ? BASIS_UNKNOWN : BASIS_VTABLE;
+        base_at(hierarchy, i)->basis = offsets[i] == UNKNOWN ? BASIS_UNKNOWN : basis;
     }
     hierarchy_spread_offsets(hierarchy);
     ARRAY_EACH (base, hierarchy->virtual_bases, hierarchy->virtual_base_count)
@@ -109,7 +126,7 @@ static void take_from_tables(struct hierarchy *hierarchy, const struct class_sym
             (*base)->vtordisp = read_vtordisp(hierarchy, tables, *base);
 }
 
-// Where the rules cannot be followed, the lack of room can still rule a vtordisp out.
+// The lack of room rules a vtordisp out, even where the rules cannot be followed.
 static void rule_out_vtordisps(const struct hierarchy *hierarchy)
 {
     ARRAY_EACH (base, hierarchy->virtual_bases, hierarchy->virtual_base_count) {
@@ -137,15 +154,67 @@ static void put_in_memory_order(struct hierarchy *hierarchy, const struct ms_cla
     memcpy(hierarchy->virtual_bases, ordered, count * sizeof(struct subobject *));
 }
 
+static const struct ms_placement *find_confirmed(const struct hierarchy *hierarchy,
+                                                 const struct class_symbol *tables)
+{
+    for (enum ms_reach reach = PLAIN_LAYOUTS; tables && reach <= ALL_LAYOUTS; reach++) {
+        const struct ms_layouts *layouts =
+            ms_layouts_of(hierarchy->shapes, hierarchy->complete->shape, reach);
+
+        ARRAY_EACH (placement, layouts->placements, layouts->placement_count)
+            if (vbtable_is_confirmed(hierarchy, tables, placement->offsets))
+                return placement;
+    }
+    return NULL;
+}
+
+static bool is_settled(const struct hierarchy *hierarchy)
+{
+    ARRAY_EACH (base, hierarchy->virtual_bases, hierarchy->virtual_base_count)
+        if ((*base)->offset == UNKNOWN || (*base)->vtordisp == VTORDISP_UNCERTAIN)
+            return false;
+    return true;
+}
+
+// Fills in what the tables have left open. `offsets` are those from the vbtable's bytes, or NULL.
+//
+// A vtordisp can lie in what would be padding anyway. If no thunk shows it either, then as with
+// packing, a #pragma that has left no trace is taken to be absent.
+static void derive_the_rest(struct hierarchy *hierarchy, const uint64_t *offsets)
+{
+    const struct shape *shape = hierarchy->complete->shape;
+    SCOPED(arena_free) struct arena arena = {0};
+    AUTO(free) placement_list fitting = {0};
+    struct ms_layouts narrowed;
+
+    list_fitting(hierarchy,
+                 ms_layouts_of(hierarchy->shapes, shape, offsets ? PLAIN_LAYOUTS : ALL_LAYOUTS),
+                 &fitting);
+    if (offsets && fitting.count == 0) {
+        narrowed = ms_layouts_with(hierarchy->shapes, shape, offsets, &arena);
+        list_fitting(hierarchy, &narrowed, &fitting);
+        keep_plainest(&fitting);
+    }
+    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
+        take_agreed(base_at(hierarchy, i), i, &fitting, offsets == NULL);
+    keep_plainest(&fitting);
+    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++) {
+        struct subobject *base = base_at(hierarchy, i);
+
+        if (base->vtordisp == VTORDISP_UNCERTAIN && base->offset != UNKNOWN &&
+            !is_overridden(hierarchy, base))
+            take_agreed(base, i, &fitting, false);
+    }
+    hierarchy_spread_offsets(hierarchy);
+}
+
 void ms_place_virtual_bases(struct hierarchy *hierarchy, const struct class_symbol *tables)
 {
     const struct shape *shape = hierarchy->complete->shape;
     const struct ms_class *class = ms_class_of(hierarchy->shapes, shape);
     AUTO(free) uint64_t *offsets = xcalloc(shape->virtual_base_count, sizeof *offsets);
-    bool has_table = read_vbtable(hierarchy, tables, offsets);
-    SCOPED(arena_free) struct arena arena = {0};
-    AUTO(free) placement_list fitting = {0};
-    struct ms_layouts narrowed;
+    bool has_bytes = read_vbtable(hierarchy, tables, offsets);
+    const struct ms_placement *confirmed = has_bytes ? NULL : find_confirmed(hierarchy, tables);
 
     place_vbptrs(hierarchy, tables);
     for (uint32_t i = 0; i < shape->virtual_base_count; i++) {
@@ -156,20 +225,11 @@ void ms_place_virtual_bases(struct hierarchy *hierarchy, const struct class_symb
         base->vtable_offset = VBTABLE_ENTRY_SIZE * (int64_t) class->vbtable_indexes[i];
         base->vtordisp = may_have_vfptr ? VTORDISP_UNCERTAIN : VTORDISP_ABSENT;
     }
-    if (has_table)
-        take_from_tables(hierarchy, tables, offsets);
-    list_fitting(hierarchy, ms_layouts_of(hierarchy->shapes, shape), &fitting);
-    if (has_table && fitting.count == 0) {
-        narrowed = ms_layouts_with(hierarchy->shapes, shape, offsets, &arena);
-        list_fitting(hierarchy, &narrowed, &fitting);
-    }
-    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
-        take_agreed(base_at(hierarchy, i), i, &fitting, true);
-    if (has_table)
-        keep_plainest(&fitting);
-    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
-        take_agreed(base_at(hierarchy, i), i, &fitting, false);
-    hierarchy_spread_offsets(hierarchy);
+    if (has_bytes || confirmed)
+        take_from_tables(hierarchy, tables, has_bytes ? offsets : confirmed->offsets,
+                         has_bytes ? BASIS_VTABLE : BASIS_DERIVED);
     rule_out_vtordisps(hierarchy);
+    if (!is_settled(hierarchy))
+        derive_the_rest(hierarchy, has_bytes ? offsets : NULL);
     put_in_memory_order(hierarchy, class);
 }

@@ -21,7 +21,6 @@ struct placed_base {
     uint64_t offset;
 };
 
-// All are words, so that a state can be hashed as it lies.
 struct state {
     uint64_t size;
     uint64_t align;
@@ -29,14 +28,14 @@ struct state {
     uint64_t non_virtual_size;
     uint64_t vbptr_offset;
     uint64_t vtordisps;
-    uint64_t leads_empty, ends_empty;
-    uint64_t previous_ends_empty; // of the last base
+    bool leads_empty, ends_empty;
+    bool previous_ends_empty; // of the last base
 
     // For the place where the class's own vbptr is put in afterwards; see non_virtual.c.
     uint64_t shift, first_shifted, after_unshifted;
 
     const struct placed_base *placed;
-    uint64_t oddity; // the least of any run that led here; no part of the state itself
+    unsigned oddity; // the least of any run that led here; no part of the state itself
 };
 
 struct states {
@@ -48,11 +47,12 @@ struct run {
     struct shapes *shapes;
     const struct shape *shape;
     const struct ms_class *class;
+    enum ms_reach reach;
     struct assumptions assumed;
     const uint64_t *known_offsets; // or NULL
     size_t steps_left;             // 0 once the search has given up
     struct arena arena;
-    struct map placed_bases;
+    struct map placed_bases, variants;
 };
 
 void states_add(struct run *run, struct states *states, struct state state);
@@ -69,6 +69,27 @@ static inline uint64_t packed(const struct run *run, uint64_t align)
 // Takes a part's alignment into the state, and returns what the part's offset is a multiple of.
 uint64_t state_take_alignment(const struct run *run, struct state *state,
                               const struct ms_variant *part);
+
+// What a use of a class depends on. The variants that differ only otherwise count as one.
+enum part_use {
+    AS_MEMBER,
+    AS_BASE,
+    AS_VIRTUAL_BASE,
+    FOR_VTORDISPS,
+};
+
+struct variants {
+    const struct ms_variant *items;
+    size_t count;
+};
+
+typedef VECTOR(struct ms_variant) variant_list;
+
+// Adds it, or lowers the oddity of its equal.
+void keep_variant(variant_list *list, struct ms_variant variant);
+
+// Those that the assumed alignment allows.
+struct variants variants_of_part(struct run *run, const struct shape *part, enum part_use use);
 
 // A base's vtordisps, as a set of the derived class's virtual bases.
 uint64_t inherited_vtordisps(const struct shape *shape, const struct shape *base, uint64_t set);

@@ -2,6 +2,7 @@
 
 #include "abi/microsoft/mangling.h"
 #include "abi/overrider.h"
+#include "binary/pdb/pdb.h"
 
 enum match {
     MATCH_NONE,
@@ -78,7 +79,7 @@ static const struct vptr *main_vbptr(struct shapes *shapes, const struct shape *
 }
 
 bool read_vbtable(const struct hierarchy *hierarchy, const struct class_symbol *tables,
-                               uint64_t *offsets)
+                  uint64_t *offsets)
 {
     const struct shape *shape = hierarchy->complete->shape;
     const struct record *record = shape->record;
@@ -107,35 +108,89 @@ bool read_vbtable(const struct hierarchy *hierarchy, const struct class_symbol *
     return adjustors_agree(shape, class, offsets);
 }
 
+static bool are_entries_confirmed(const struct class_symbol *tables, const struct symbol *table,
+                                  const uint64_t *entries, size_t count)
+{
+    const struct image *image = table ? tables->symbols->binary : NULL;
+    AUTO(free) uint8_t *bytes = xcalloc(count, VBTABLE_ENTRY_SIZE);
+
+    for (size_t i = 0; i < count; i++)
+        store_unsigned(bytes + VBTABLE_ENTRY_SIZE * i, VBTABLE_ENTRY_SIZE, false, entries[i]);
+    return image && image->format == &pdb_format &&
+           pdb_confirms_content(image, table->address,
+                                (struct bytes){bytes, VBTABLE_ENTRY_SIZE * count});
+}
+
+bool vbtable_is_confirmed(const struct hierarchy *hierarchy, const struct class_symbol *tables,
+                          const uint64_t *offsets)
+{
+    const struct shape *shape = hierarchy->complete->shape;
+    const uint32_t *indexes = ms_class_of(hierarchy->shapes, shape)->vbtable_indexes;
+    const struct vptr *vbptr = main_vbptr(hierarchy->shapes, shape);
+    AUTO(free) uint64_t *entries = xcalloc(shape->virtual_base_count + 1, sizeof *entries);
+
+    if (!vbptr || !shape->record->states_vbptr)
+        return false;
+    entries[0] = vbptr->offset - shape->record->vbptr_offset;
+    for (uint32_t i = 0; i < shape->virtual_base_count; i++) {
+        if (!indexes[i] || indexes[i] > shape->virtual_base_count)
+            return false;
+        entries[indexes[i]] = offsets[i] - shape->record->vbptr_offset;
+    }
+    return are_entries_confirmed(tables, find_table(tables, TABLE_VBTABLE, vbptr), entries,
+                                 shape->virtual_base_count + 1);
+}
+
 // A locator starts with a signature, the vfptr's offset, and the distance from the vfptr back to
-// its vtordisp, which is 0 if there is none.
+// its vtordisp, which is 0 if there is none. The addresses that follow are 0 in its checksum.
 static enum vtordisp read_locator(const struct class_symbol *tables, const struct vptr *vfptr,
                                   const struct subobject *introducer)
 {
     const struct symbol *locator = find_table(tables, TABLE_LOCATOR, vfptr);
     int64_t offset;
     int64_t distance;
+    bool is_64_bit = introducer->shape->record->toolchain->target.pointer_size == 8;
 
+    for (int has_vtordisp = 0; has_vtordisp <= 1; has_vtordisp++) {
+        const uint64_t guess[6] = {is_64_bit, introducer->offset,
+                                   has_vtordisp ? introducer->offset_in_root + VTORDISP_SIZE : 0};
+
+        if (are_entries_confirmed(tables, locator, guess, 5 + is_64_bit))
+            return has_vtordisp ? VTORDISP_PRESENT : VTORDISP_ABSENT;
+    }
     if (!read_entry(tables, locator, 1, &offset) || !read_entry(tables, locator, 2, &distance) ||
         (uint64_t)offset != introducer->offset)
         return VTORDISP_UNCERTAIN;
     return distance ? VTORDISP_PRESENT : VTORDISP_ABSENT;
 }
 
-// An incremental link points a slot at a jump that has no name.
-static enum vtordisp read_slot(struct symbols *symbols, uint64_t address)
+// NULL unless the slot leads to a C++ function. An incremental link points it at a nameless jump.
+static const char *function_in_slot(struct symbols *symbols, const struct symbol *table,
+                                    uint64_t slot)
 {
     struct pointee pointee;
     size_t count = 0;
 
-    if (!symbols_read_pointer(symbols, address, &pointee))
-        return VTORDISP_UNCERTAIN;
+    if (!symbols_read_pointer(symbols, table->address + slot * symbols->binary->target.pointer_size,
+                              &pointee))
+        return NULL;
 
     const struct symbol *first = symbols_at(symbols, pointee.address, &count);
     const char *name = pointee.undefined_name ? pointee.undefined_name : first ? first->name : "";
-    if (symbol_kind_of(name) == SYMBOL_NOT_MANGLED)
-        return VTORDISP_UNCERTAIN;
-    return is_vtordisp_thunk(name) ? VTORDISP_PRESENT : VTORDISP_ABSENT;
+    return symbol_kind_of(name) == SYMBOL_NOT_MANGLED ? NULL : name;
+}
+
+// clang 19 leaves out the thunks that follow a pure function's slot, so there their lack proves
+// nothing.
+static enum vtordisp read_slot(struct symbols *symbols, const struct symbol *table, uint64_t slot)
+{
+    const char *name = function_in_slot(symbols, table, slot);
+
+    if (name && is_vtordisp_thunk(name))
+        return VTORDISP_PRESENT;
+    while (name && slot > 0)
+        name = function_in_slot(symbols, table, --slot);
+    return name ? VTORDISP_ABSENT : VTORDISP_UNCERTAIN;
 }
 
 // Where a base has a vtordisp, every function that overrides one of its own from outside is reached
@@ -145,7 +200,6 @@ static enum vtordisp read_thunks(const struct hierarchy *hierarchy,
                                  const struct subobject *introducer)
 {
     const struct symbol *table = find_table(tables, TABLE_VFTABLE, vfptr);
-    unsigned word = introducer->shape->record->toolchain->target.pointer_size;
     SCOPED(arena_free) struct arena arena = {0};
     struct overriders overriders = {.hierarchy = hierarchy, .arena = &arena};
     enum vtordisp found = VTORDISP_UNCERTAIN;
@@ -164,8 +218,7 @@ static enum vtordisp read_thunks(const struct hierarchy *hierarchy,
             struct overrider final = find_final_overrider(&overriders, each, function->key);
             if (final.subobject->root != each->root &&
                 !(final.function->method && final.function->method->is_pure))
-                found = read_slot(tables->symbols,
-                                  table->address + word * function->method->stated_slot);
+                found = read_slot(tables->symbols, table, function->method->stated_slot);
         }
     }
     map_free(&overriders.above_virtual_bases);

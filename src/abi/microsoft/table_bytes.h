@@ -11,7 +11,11 @@ uint64_t read_vbptr_offset(const struct class_symbol *tables, const struct vptr 
 // Reads the offsets of the virtual bases whose index is known, and makes the rest UNKNOWN. Returns
 // false if there is no vbtable, or its bytes cannot be this class's.
 bool read_vbtable(const struct hierarchy *hierarchy, const struct class_symbol *tables,
-                               uint64_t *offsets);
+                  uint64_t *offsets);
+
+// Whether a PDB's checksum shows that the vbtable has these offsets.
+bool vbtable_is_confirmed(const struct hierarchy *hierarchy, const struct class_symbol *tables,
+                          const uint64_t *offsets);
 
 // VTORDISP_UNCERTAIN unless RTTI or a thunk tells. The base's offset must be known.
 enum vtordisp read_vtordisp(const struct hierarchy *hierarchy, const struct class_symbol *tables,

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "binary/coff.h"
 
+#include <isa-l/crc.h>
+
 enum {
     INFO_STREAM = 1,
     DBI_STREAM = 3,
@@ -12,8 +14,12 @@ enum {
     MODULE_HEADER_SIZE = 64,
     OMAP_FROM_SOURCE_INDEX = 4,    // among the DBI stream's optional debug streams
     FEATURE_FASTLINK = 0x494e494d, // "MINI"
+    CONTRIBUTION_SIZE = 28,
+    UNBOUND_SECTIONS = 1 << 16, // added to a section's number where there is no program
     S_PUB32 = 0x110e,
 };
+
+static const uint32_t contributions_version = 0xeffe0000 + 19970605;
 
 // Other formats whose files are called .pdb.
 static const struct namesake {
@@ -108,17 +114,20 @@ static struct error *read_dbi(struct image *image, struct pdb *pdb)
     pdb->symbols_stream = cursor_u16(&header);
     cursor_skip(&header, 2);
 
-    // The sizes of its parts: the modules and four more, an index, the optional streams, and one
-    // that lies before those.
+    // The sizes of its parts: the modules, the contributions and three more, an index, the optional
+    // streams, and one that lies before those.
     uint32_t modules_size = cursor_u32(&header);
-    before_optional += modules_size;
-    for (int i = 0; i < 4; i++)
+    uint32_t contributions_size = cursor_u32(&header);
+    pdb->contributions =
+        bytes_slice(dbi, DBI_HEADER_SIZE + (uint64_t)modules_size, contributions_size);
+    before_optional += (uint64_t)modules_size + contributions_size;
+    for (int i = 0; i < 3; i++)
         before_optional += cursor_u32(&header);
     cursor_skip(&header, 4);
     uint32_t optional_size = cursor_u32(&header);
     before_optional += cursor_u32(&header);
     pdb->is_stripped = cursor_u16(&header) & DBI_IS_STRIPPED;
-    pdb->has_dbi = coff_set_machine(&image->target, cursor_u16(&header));
+    coff_set_machine(&image->target, cursor_u16(&header));
 
     struct cursor omap = cursor_at(bytes_slice(dbi, before_optional, optional_size),
                                    2 * (uint64_t)OMAP_FROM_SOURCE_INDEX, false);
@@ -185,7 +194,7 @@ bool pdb_matches(const struct image *image, const struct image *binary)
 static uint64_t symbol_address(const struct pdb *pdb, uint32_t section, uint32_t offset)
 {
     if (!pdb->binary || pdb->is_rearranged || section >= pdb->binary->sections.count)
-        return unlinked_section_address(section + (UINT64_C(1) << 16)) + offset;
+        return unlinked_section_address(section + UNBOUND_SECTIONS) + offset;
     return pdb->binary->sections.items[section].address + offset;
 }
 
@@ -212,6 +221,34 @@ static void pdb_read_symbols(struct image *image, symbol_list *symbols)
                             .is_defined = true,
                         });
     }
+}
+
+// After a version, each entry has a section, offset, size, flags, module and checksum.
+bool pdb_confirms_content(const struct image *image, uint64_t address, struct bytes content)
+{
+    const struct pdb *pdb = pdb_of(image);
+    struct cursor header = cursor_at(pdb->contributions, 0, false);
+    size_t low = 0;
+
+    if (cursor_u32(&header) != contributions_version)
+        return false;
+    for (size_t high = cursor_left(&header) / CONTRIBUTION_SIZE; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        struct cursor entry = cursor_at(pdb->contributions, 4 + CONTRIBUTION_SIZE * middle, false);
+        uint32_t section = cursor_u32(&entry) & 0xffff;
+        uint64_t start = symbol_address(pdb, section, cursor_u32(&entry));
+        uint32_t size = cursor_u32(&entry);
+
+        cursor_skip(&entry, 8);
+        if (start == address && size) // the CRC is not inverted before or after
+            return size == content.size &&
+                   cursor_u32(&entry) == ~crc32_gzip_refl(UINT32_MAX, content.data, content.size);
+        if (start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
 }
 
 const struct image_format pdb_format = {

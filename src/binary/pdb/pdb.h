@@ -32,7 +32,8 @@ struct pdb {
     uint32_t names_stream, symbols_stream;
     struct pdb_module *modules;
     size_t module_count;
-    bool has_dbi, is_stripped, is_fastlink;
+    struct bytes contributions; // what each object put where in the program, by address
+    bool is_stripped, is_fastlink;
     bool is_rearranged; // a tool moved the program's code and data after linking (OMAP)
 
     const struct image *binary; // the program that it was found for, or NULL
@@ -53,6 +54,11 @@ struct error *pdb_check_types(const struct image *image) MUST_CHECK;
 
 // Whether this is the PDB that `binary` was linked with.
 bool pdb_matches(const struct image *image, const struct image *binary);
+
+// A PDB has none of a program's data, but for each piece it has a checksum, which can confirm a
+// guess at the piece that starts with one of its own symbols. lld-link's is a CRC. Where a linker
+// has another, as link.exe now does, no guess is confirmed.
+bool pdb_confirms_content(const struct image *image, uint64_t address, struct bytes content);
 
 // Types and symbols share one frame: a 16-bit length, a 16-bit kind, and then the fields. Returns
 // false at the end, and fails `records` too if the last is cut short.
