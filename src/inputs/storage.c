@@ -14,11 +14,12 @@ struct section_range {
 struct storage {
     const struct image *image;
     const struct symbols *symbols;
-    VECTOR(struct section_range) ranges;     // in order
-    VECTOR(const struct symbol *) unplaced;  // those with no address that debug info could give
-    struct map taken_names, taken_addresses; // see storage_place
-    bool is_unlinked;                        // the addresses are image_place_sections'
-    bool lists_all_symbols;                  // it has not been stripped of the local ones
+    VECTOR(struct section_range) ranges;    // in order
+    VECTOR(const struct symbol *) unplaced; // those with no address that debug info could give
+    struct map taken_names;     // the symbols that have their variable, and the variables with none
+    struct map taken_addresses; // which tell an alias
+    bool is_unlinked;           // the addresses are image_place_sections'
+    bool lists_all_symbols;     // it has not been stripped of the local ones
 };
 
 enum name_fit {
@@ -208,10 +209,12 @@ static bool place_as_stated(struct storage *storage, const struct named_variable
     place->symbol = symbols_find(storage->symbols, variable->name);
     for (size_t i = 0; !place->symbol && storage->image->is_relocatable && i < all->count; i++)
         if (all->items[i].is_data && name_fit(&all->items[i], variable) &&
-            !map_has(&storage->taken_addresses, address_key(&all->items[i])))
+            !map_has(&storage->taken_names, hash_pointer(&all->items[i])))
             place->symbol = &all->items[i];
-    if (place->symbol)
+    if (place->symbol) {
+        map_add(&storage->taken_names, hash_pointer(place->symbol));
         map_add(&storage->taken_addresses, address_key(place->symbol));
+    }
     return place->symbol || !storage->image->is_relocatable || !storage->lists_all_symbols;
 }
 
@@ -253,7 +256,8 @@ void storage_list_rest(struct storage *storage, storage_place_list *rest)
 {
     VECTOR_EACH (symbol, &storage->symbols->by_address)
         if (symbol->is_data && symbol->is_defined && symbol->size &&
-            map_add(&storage->taken_addresses, address_key(symbol)))
-            VECTOR_PUSH(rest, (struct storage_place){symbol, section_of(storage, symbol),
-                                                     symbol->size, false});
+            !map_has(&storage->taken_names, hash_pointer(symbol)))
+            VECTOR_PUSH(rest, (struct storage_place){
+                                  symbol, section_of(storage, symbol), symbol->size,
+                                  !map_add(&storage->taken_addresses, address_key(symbol))});
 }

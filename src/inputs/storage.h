@@ -27,5 +27,5 @@ bool storage_place(struct storage *storage, const struct named_variable *variabl
 
 typedef VECTOR(struct storage_place) storage_place_list;
 
-// Appends the data symbols at which no variable has been placed.
+// Appends the data symbols that no variable has been paired with.
 void storage_list_rest(struct storage *storage, storage_place_list *rest);

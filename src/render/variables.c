@@ -51,6 +51,7 @@ static void draw_variable(const struct table *table, const struct variable_repor
     page_add_name(page, variable->name);
     page_add(page, ": ");
     page_add_name(page, variable->readable_type);
+    page_add(page, variable->is_alias ? "  (an alias)" : "");
     if (page->is_long && variable->path) {
         page_add(page, "  ");
         page_add_position(page, &(struct report){.file = variable->path, .line = variable->line});
@@ -86,7 +87,7 @@ static void draw_undescribed(const struct table *table, const struct variables_r
         page_add(page, "  ");
         draw_section(table, symbol->section_group);
         page_add_name(page, symbol->name);
-        page_add(page, "\n");
+        page_add(page, symbol->is_alias ? "  (an alias)\n" : "\n");
     }
 }
 

@@ -57,7 +57,7 @@ static uint64_t or_zero(uint64_t number)
 static void add_to(struct variable_totals *totals, const struct variable_report *variable)
 {
     if (!variable->type) {
-        totals->undescribed_size += variable->size;
+        totals->undescribed_size += variable->is_alias ? 0 : variable->size;
         return;
     }
     totals->count++;
