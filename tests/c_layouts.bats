@@ -176,3 +176,45 @@ EOF
     "$ROOT/tests/differential/c_records.py" . >score || fail "$(cat score)"
     sed 's/^/# /' score >&3
 }
+
+# `make test-generators` tries every target and set of options in c_targets.py.
+@test "generated records are right or unknown under ABI variants, other formats and layout options" {
+    "$ROOT/tests/differential/c_records.py" . --dwarf 5 --count 25 --max-unknown 0.2 --targets \
+        clang-{armv7a-linux-androideabi,thumbv7em-none-eabihf,mips64el-linux-gnuabin32,x86_64-linux-gnux32} \
+        clang-{armv7k-apple-watchos,arm64-apple-macos,i686-windows-msvc,wasm32,msp430} \
+        'clang-*-fpack-struct' gcc-{fpack-struct=4,mms-bitfields,m32-malign-double} >score || fail "$(cat score)"
+    sed 's/^/# /' score >&3
+}
+
+@test "a vector on 32-bit Arm has no alignment where the offsets leave room for Android's" {
+    compiler='clang --target=armv7a-linux-androideabi21' witnessed_c <<'EOF'
+typedef float lanes __attribute__((vector_size(16)));
+struct alone { lanes v; } a; ALIGN(struct alone, 16)
+EOF
+    expect_json '.types[0].align' null t.o
+    compiler='clang --target=armv7-linux-gnueabihf' witnessed_c <<'EOF'
+typedef float lanes __attribute__((vector_size(16)));
+struct after { char c; lanes v; } a; ALIGN(struct after, 8)
+EOF
+    expect_json '.types[0].align' 8 t.o
+}
+
+@test "-fpack-struct lowers the alignment of a struct in which it moves nothing" {
+    witnessed_c -fpack-struct=4 <<<'struct row { long id; int a, b; } r; ALIGN(struct row, 4)'
+    expect_json '.types[0].align' 4 t.o
+}
+
+@test "an alignment is unknown if some member could not be counted towards it" {
+    compile_c <<'EOF'
+int use(void *);
+int f(int n) { struct frame { char tag; char text[n]; double after; } x; return use(&x); }
+EOF
+    expect_json '.types[0].align' null -t frame t.o
+    compile_cxx <<'EOF'
+struct Elsewhere { virtual void key(); int i; };
+struct Holder { long first; Elsewhere second; };
+struct Outer { Holder holder; };
+long read(Outer &outer) { return outer.holder.first; }
+EOF
+    expect_json '[.types[] | [.name, .size, .align]]' '[["Holder",24,null],["Outer",24,null]]' t.o
+}

@@ -60,6 +60,48 @@ EOF
         '[503,["Unresumed","Returned","Panicked","Suspend0"],500]' -t 'relay::{async_fn_env#0}' k.o
 }
 
+@test "a Rust discriminant has the sign that the source gave it, in a snapshot too" {
+    needs rustc
+    compile_rust <<'EOF'
+#[repr(i32)] pub enum Step { Back(u8) = -1, Far(u16) = -100000, On = 200 }
+#[repr(u8)] pub enum Code { Last(u8) = 255, Half = 128 }
+#[no_mangle] pub fn touch(_: &Step, _: &Code) {}
+EOF
+    layoutdump --format json -t Step -t Code k.o >k.json
+    for input in k.o k.json; do
+        expect_json '[.types[].rows[].discriminant | numbers]' '[-1,-100000,200,255,128]' -t Step -t Code "$input"
+    done
+    expect_exit 0 -t Step k.o
+    printed '(variant Back = -1)'
+}
+
+@test "the tail of an unsized Rust struct takes no room, whichever unit describes it" {
+    needs rustc
+    compile_rust <<'EOF'
+#[repr(C)] pub struct Name { hash: u64, length: u8, text: [u8] }
+#[repr(C)] pub struct Pair { hash: u64, length: u8, text: u8 }
+#[repr(C)] pub struct Task { state: u8, work: dyn Send }
+#[no_mangle] pub fn touch(_: &Name, _: &[Pair], _: &Task) {}
+EOF
+    expect_json '[.types[].rows[] | select(.name == "text") | .size]' '[0,1]' -t Name -t Pair k.o
+    expect_json '.types[0] | [.size, .align, rows]' '[null,null,"state@0 work@null"]' -t Task k.o
+    echo '#[no_mangle] pub fn name(_: std::marker::PhantomData<k::Name>) {}' >user.rs
+    RUSTC_BOOTSTRAP=1 rustc --edition 2021 -g --crate-type lib --emit obj --extern k=libk.rlib user.rs
+    expect_rows k::Name 'hash@0 length@8 text@9 pad7' user.o k.o
+}
+
+@test "generated Rust types equal what the program says of them" {
+    needs rustc
+    "$ROOT/tests/differential/rust_types.py" . >score || fail "$(cat score)"
+    sed 's/^/# /' score >&3
+}
+
+@test "generated Go structs equal the compiler's own answers" {
+    needs go
+    "$ROOT/tests/differential/go_types.py" . >score || fail "$(cat score)"
+    sed 's/^/# /' score >&3
+}
+
 @test "Go structs" {
     needs go
     cat >main.go <<'EOF'

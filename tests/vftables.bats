@@ -154,3 +154,13 @@ EOF
     expect_exit 0 -t D --generated t.o
     printed 'D::operator=(D const&) (implicit)'
 }
+
+@test "a class that is local to main or an extern \"C\" function finds its vtable" {
+    compile_cxx <<'EOF'
+struct Visitor { virtual int visit() = 0; };
+extern "C" Visitor *make() { struct Local : Visitor { int visit() { return 1; } }; return new Local; }
+int main() { struct Local : Visitor { int visit() { return 2; } } local; return local.visit(); }
+EOF
+    expect_json '[.types[] | .name, .vftables[0].basis]' '["main()::Local","vtable","make()::Local","vtable"]' -t Local t.o
+    said_nothing
+}

@@ -93,6 +93,11 @@ static void add_member(struct shapes *shapes, struct placed_fields *fields,
                                      !(type_align(shapes, member->type) & member->stated_align)),
     };
 
+    // Under Microsoft's rules a union's bit-fields have no alignment. gcc gives them theirs anyway.
+    if (field.width && fields->shape->record->kind == RECORD_UNION &&
+        toolchain_has_microsoft_bit_fields(toolchain) && toolchain->compiler != COMPILER_GCC &&
+        !member->stated_align)
+        field.align = 1;
     if (field.width && end != UNKNOWN && is_power_of_two(field.type_size) &&
         toolchain_has_microsoft_bit_fields(toolchain))
         end = align_up(end, 8 * field.type_size);
@@ -345,8 +350,13 @@ static void derive_by_language(const struct placed_fields *fields, struct shape 
 
     if (record->toolchain->language == LANGUAGE_GO) {
         shape->align = go_alignment(fields);
-    } else if (!is_c_family(record->toolchain) || shape->doubts) {
-        shape->align = record->stated_align ? record->stated_align : ANY_ALIGN;
+    } else if (!is_c_family(record->toolchain) || shape->doubts ||
+               (record->toolchain->options & OPTION_UNMODELLED)) {
+        // In C, clang states the alignment that was asked for, which may not be the one that holds.
+        bool is_stated = record->stated_align && (!is_c_family(record->toolchain) ||
+                                                  record->toolchain->compiler != COMPILER_CLANG);
+
+        shape->align = is_stated ? record->stated_align : ANY_ALIGN;
         shape->non_virtual_align = ANY_ALIGN;
     } else {
         if (!derive_plain(fields, shape))

@@ -76,15 +76,17 @@ static align_set scalar_align(const struct type *type, uint64_t size)
     return align;
 }
 
-// gcc may align an array of atomics as it would an array of the plain type.
+// gcc may align an array of atomics as it would the plain type, in a record or outside one.
 static align_set array_align(struct shapes *shapes, const struct type *array)
 {
     const struct type *element = type_bare(array->target);
     bool may_be_plain =
         element->kind == TYPE_ATOMIC && array->toolchain->compiler != COMPILER_CLANG;
+    align_set align = type_align(shapes, array->target);
 
-    return type_align(shapes, array->target) |
-           (may_be_plain ? type_align(shapes, element->target) : 0);
+    return may_be_plain ? align | align_range(lowest_bit(type_align(shapes, element->target)),
+                                              highest_bit(align))
+                        : align;
 }
 
 static align_set natural_align(struct shapes *shapes, const struct type *type)
@@ -132,6 +134,8 @@ align_set member_align(struct shapes *shapes, const struct member *member)
 {
     align_set natural = type_align(shapes, member->type);
 
+    if (member->bit_size && target_may_pack_bit_fields(&member->type->toolchain->target))
+        natural |= 1;
     if (!member->stated_align)
         return natural;
     if (member->type->toolchain->compiler != COMPILER_CLANG)

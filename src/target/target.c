@@ -88,6 +88,8 @@ align_set target_scalar_align(const struct target *target, struct abi_options op
 
     if (size == 8 && target->machine == MACHINE_I386)
         return is_windows(target) || options.aligns_double ? 8 : 4;
+    if (size == 12 && target->machine == MACHINE_I386 && options.aligns_double && options.is_clang)
+        return 4 | 8; // it takes the option to cover `long double` too
     if (size == 8 && target->machine == MACHINE_ARM && target->platform == PLATFORM_DARWIN)
         return 4 | 8; // iOS and watchOS differ
     if (size == 2 && target->machine == MACHINE_AVR && options.is_clang)
@@ -115,6 +117,12 @@ align_set target_vector_align(const struct target *target, struct abi_options op
 {
     align_set align = size_up_to(size, machines[target->machine].vector_limit);
 
+    // On Arm, clang keeps to the standard's limit except for Apple and Android, and nothing in an
+    // object tells Android from Linux.
+    if (target->machine == MACHINE_ARM && target->platform == PLATFORM_DARWIN)
+        return size_up_to(size, ANY_SIZE);
+    if (target->machine == MACHINE_ARM && target->platform == PLATFORM_ELF && options.is_clang)
+        return align | size_up_to(size, ANY_SIZE);
     // Each of these hangs on the processor that the compiler was told to assume.
     if (target->machine == MACHINE_I386 && size == 8 && !options.is_clang && !is_windows(target))
         return 4 | 8;
@@ -140,6 +148,13 @@ static unsigned clang_atomic_limit(const struct target *target)
     return machines[target->machine].clang_atomic_limit[target->pointer_size == 8];
 }
 
+// Cortex-M stops at 4 bytes where other Arm profiles go on to 8, and so does MIPS o32 beside n32.
+static bool atomic_limit_varies(const struct target *target, uint64_t value_size)
+{
+    return (target->machine == MACHINE_ARM || target->machine == MACHINE_MIPS) &&
+           target->pointer_size == 4 && value_size > 4 && value_size <= 8;
+}
+
 uint64_t target_atomic_size(const struct target *target, struct abi_options options,
                             uint64_t value_size)
 {
@@ -147,7 +162,7 @@ uint64_t target_atomic_size(const struct target *target, struct abi_options opti
 
     if (!options.is_clang || is_power_of_two(value_size) || value_size > MAX_SCALAR_ALIGN)
         return value_size;
-    if (limit == 0)
+    if (limit == 0 || atomic_limit_varies(target, value_size))
         return 0;
     return value_size > limit ? value_size : MAX(2 * highest_bit(value_size), 1);
 }
@@ -163,8 +178,7 @@ align_set target_atomic_align(const struct target *target, struct abi_options op
     if (!options.is_clang)
         return align_larger(value_align,
                             size_up_to(size, machines[target->machine].gcc_atomic_limit));
-    // Cortex-M stops at 4 bytes, and the ELF header does not tell it from other Arm profiles.
-    if (limit == 0 || (target->machine == MACHINE_ARM && size == 8))
+    if (limit == 0 || atomic_limit_varies(target, size))
         return value_align | size;
     return size <= limit ? size : value_align;
 }
@@ -174,6 +188,14 @@ bool target_unnamed_bit_fields_align(const struct target *target)
     bool is_arm = target->machine == MACHINE_ARM || target->machine == MACHINE_AARCH64;
 
     return (is_arm && target->platform != PLATFORM_DARWIN) || is_windows(target) ||
+           target->machine == MACHINE_UNKNOWN;
+}
+
+bool target_may_pack_bit_fields(const struct target *target)
+{
+    bool is_arm = target->machine == MACHINE_ARM || target->machine == MACHINE_AARCH64;
+
+    return (is_arm && target->platform == PLATFORM_DARWIN && target->pointer_size == 4) ||
            target->machine == MACHINE_UNKNOWN;
 }
 

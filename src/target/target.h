@@ -96,6 +96,9 @@ uint64_t target_atomic_size(const struct target *target, struct abi_options opti
 // Whether a bit-field without a name, which DWARF omits, raises its record's alignment.
 bool target_unnamed_bit_fields_align(const struct target *target);
 
+// Whether a bit-field may ignore the alignment of its type, as under Apple's 32-bit ABIs for Arm.
+bool target_may_pack_bit_fields(const struct target *target);
+
 // Whether bit-fields of different sizes never share a unit, as on Windows.
 bool target_has_microsoft_bit_fields(const struct target *target);
 

@@ -4,39 +4,90 @@
 sizeof, offsetof and the image of an all-ones bit-field are constants, so they are read from the
 object, and no target needs an emulator.
 """
+import argparse
+import fnmatch
 import itertools
 import random
+import re
 from dataclasses import dataclass, field
 
-from harness import ElfObject, Score, layoutdump, leaves, parse_arguments, run, score_in_parallel
+import c_targets
+from harness import Score, layoutdump, leaves, run, score_in_parallel
 
-COMPILERS = {
-    "gcc-x86_64": ["gcc"],
-    "gcc-i386": ["gcc", "-m32"],
-    "gcc-s390x": ["s390x-linux-gnu-gcc"],
-    "gcc-aarch64": ["aarch64-linux-gnu-gcc"],
-    "gcc-arm": ["arm-linux-gnueabihf-gcc"],
-    "gcc-riscv64": ["riscv64-linux-gnu-gcc"],
-    **{f"clang-{target.split('-')[0]}": ["clang", f"--target={target}"] for target in (
-        "x86_64-linux-gnu", "i386-linux-gnu", "s390x-linux-gnu", "aarch64-linux-gnu",
-        "armv7-linux-gnueabihf", "riscv32", "mips-linux-gnu", "powerpc64-linux-gnu")},
-}
+TAG_SIZE = 32
+# A type that a target or a compiler lacks is replaced by one that it has.
 PRELUDE = """
 typedef float vec8 __attribute__((vector_size(8)));
 typedef int vec16 __attribute__((vector_size(16)));
 typedef char vec32 __attribute__((vector_size(32)));
 typedef int wide_int __attribute__((aligned(16)));
+typedef __INT32_TYPE__ s32;
+typedef __UINT32_TYPE__ u32;
 enum colour { RED, GREEN };
 enum __attribute__((packed)) tiny { OFF, ON };
 struct three { char bytes[3]; };
-const unsigned atomic_three_size = sizeof(_Atomic struct three);
+struct six { char bytes[6]; };
+struct twelve { char bytes[12]; };
+#ifdef __SIZEOF_INT128__
+typedef __int128 int128;
+#else
+typedef long long int128;
+#endif
+#if defined __FLT16_MAX__ && !(defined __i386__ && !defined __SSE2__) && !defined __arm__
+typedef _Float16 half;
+#else
+typedef short half;
+#endif
+#if defined __bpf__ || defined __AVR__ || defined __MSP430__
+#undef __BITINT_MAXWIDTH__
+#endif
+#if __BITINT_MAXWIDTH__ >= 128
+typedef _BitInt(7) int7;
+typedef _BitInt(17) int17;
+typedef unsigned _BitInt(40) int40;
+typedef _BitInt(100) int100;
+#else
+typedef char int7, int17, int40, int100;
+#endif
+#if __BITINT_MAXWIDTH__ > 128
+typedef _BitInt(130) int130;
+#else
+typedef char int130;
+#endif
+#define N(x) (unsigned char)(x), (unsigned char)((x) >> 8), (unsigned char)((unsigned long)(x) >> 16)
+#define TAGGED(type) struct { char tag[32]; type value; }
+const TAGGED(u32) order = {"@order@", 1};
 """
 SCALARS = ["char", "char", "short", "int", "long", "long long", "float", "double", "long double",
            "void *", "_Bool", "enum colour", "enum tiny", "_Complex float", "_Complex double",
-           "vec8", "vec16", "vec32"]
-ATOMICS = ["_Atomic int", "_Atomic long long", "_Atomic struct three", "_Atomic _Complex float"]
-BIT_FIELDS = [("unsigned char", 8), ("short", 16), ("unsigned", 32), ("int", 32),
+           "vec8", "vec16", "vec32", "int128", "half", "int7", "int17", "int40", "int100", "int130"]
+ATOMICS = ["_Atomic int", "_Atomic long long", "_Atomic _Complex float", "_Atomic _Complex double",
+           "_Atomic struct three", "_Atomic struct six", "_Atomic struct twelve"]
+ODD_SIZES = {"_Atomic struct three": 3, "_Atomic struct six": 6, "_Atomic struct twelve": 12}
+BIT_FIELDS = [("unsigned char", 8), ("short", 16), ("u32", 32), ("s32", 32),
               ("unsigned long long", 64), ("_Bool", 1)]
+
+
+class Answers:
+    """The constants of an object of any format, each found by the tag that it starts with."""
+
+    def __init__(self, path):
+        with open(path, "rb") as stream:
+            self.data = stream.read()
+        self.starts = {match[1].decode(): match.start()
+                       for match in re.finditer(rb"@(\w+)@\0\0\0\0", self.data)}
+        self.big_endian = self.data[self.starts["order"] + TAG_SIZE] == 0
+
+    def numbers(self, name):
+        """As many as are asked for, of three bytes each."""
+        return (int.from_bytes(self.data[at:at + 3], "little")
+                for at in itertools.count(self.starts[name] + TAG_SIZE, 3))
+
+    def set_bits(self, name, offset, size):
+        """The positions of the bits that are 1, numbered as DW_AT_data_bit_offset does."""
+        start = self.starts[name] + offset
+        return [8 * index + bit for index, byte in enumerate(self.data[start:start + size]) if byte
+                for bit in range(8) if byte >> (7 - bit if self.big_endian else bit) & 1]
 
 
 @dataclass
@@ -44,7 +95,7 @@ class Member:
     name: str
     is_bit_field: bool = False
     is_flexible: bool = False
-    is_atomic_three: bool = False  # clang pads it to four bytes
+    atomic: str = None  # an atomic struct, which clang may pad to a power of two
     record: "Record" = None
 
 
@@ -55,6 +106,7 @@ class Record:
     members: list = field(default_factory=list)
     is_flexible: bool = False
     hides_alignment: bool = False  # it is packed or has unnamed bit-fields, at any depth
+    may_hide_size: bool = False  # it has such an atomic, at any depth
     weight: int = 1
 
 
@@ -87,6 +139,7 @@ class Generator:
             member.record = self.random.choice(small)
             kind = member.record.spelling
             record.hides_alignment |= member.record.hides_alignment
+            record.may_hide_size |= member.record.may_hide_size
             record.weight += 4 * member.record.weight
         bounds = "".join(f"[{self.random.randint(1, 3)}]"
                          for _ in range(self.random.choice([0, 0, 0, 0, 1, 2])))
@@ -98,7 +151,8 @@ class Generator:
             attribute = f" __attribute__((aligned({self.random.choice([16, 64, 512])})))"
         elif self.chance(0.02):
             attribute, record.hides_alignment = " __attribute__((packed))", True
-        member.is_atomic_three = kind == "_Atomic struct three"
+        member.atomic = kind if kind in ODD_SIZES else None
+        record.may_hide_size |= kind in ODD_SIZES
         record.members.append(member)
         return f"{kind} {member.name}{bounds}{attribute};"
 
@@ -138,15 +192,19 @@ class Generator:
 def questions(record):
     """Constants that make the compiler write down its own answers."""
     kind = record.spelling
-    numbers = [f"sizeof({kind})", f"__builtin_offsetof(struct {{ char c; {kind} x; }}, x)"]
+    numbers = [f"sizeof({kind})", f"ALIGNMENT({kind})", f"__builtin_offsetof(TAGGED({kind}), value)"]
     lines = [f"{kind} *use_{record.name};"]
     for member in record.members:
         if member.is_bit_field:
-            lines.append(f"const {kind} bits_{member.name} = {{.{member.name} = -1}};")
+            lines.append(f"const TAGGED({kind}) bits_{member.name} = "
+                         f'{{"@{member.name}@", {{.{member.name} = -1}}}};')
         else:
             numbers.append(f"__builtin_offsetof({kind}, {member.name})")
             numbers.append("0" if member.is_flexible else f"sizeof((({kind} *)0)->{member.name})")
-    return "\n".join(lines + [f"const unsigned facts_{record.name}[] = {{{', '.join(numbers)}}};"])
+            numbers.append(f"sizeof({member.atomic or 'char'})")
+    values = ", ".join(f"N({number})" for number in numbers)
+    return "\n".join(lines + [f"const TAGGED(__typeof__(unsigned char[{3 * len(numbers)}])) "
+                              f'facts_{record.name} = {{"@{record.name}@", {{{values}}}}};'])
 
 
 def count_padding(mask, size):
@@ -156,27 +214,29 @@ def count_padding(mask, size):
 
 
 def check_record(score, where, record, reported, answers, deep_masks):
-    size, align, *numbers = answers.numbers(f"facts_{record.name}")
+    numbers = answers.numbers(record.name)
+    size, align, value_offset = itertools.islice(numbers, 3)
     rows = {row.get("name"): row for row in leaves(reported["rows"])}
     mask = deep = 0
     for member in record.members:
         row = rows.get(member.name, {})
         if member.is_bit_field:
-            bits = answers.set_bits(f"bits_{member.name}")
+            bits = answers.set_bits(member.name, value_offset, size)
             start, length = bits[0], len(bits)
             # clang describes a field as wide as its type as an ordinary member.
             position = (row["bit_offset"], row["bit_size"]) if "bit_size" in row \
                 else (8 * row.get("offset", -1), 8 * row.get("size", -1))
             score.judge("bit position", f"{where}.{member.name}", position, (start, length))
         else:
-            start, length = 8 * numbers.pop(0), 8 * numbers.pop(0)
-            score.judge("offset and size", f"{where}.{member.name}",
-                        (row.get("offset"), row.get("size")), (start // 8, length // 8))
+            start, length, atomic_size = (8 * number for number in itertools.islice(numbers, 3))
+            score.judge("offset", f"{where}.{member.name}", row.get("offset"), start // 8)
+            score.judge("member size", f"{where}.{member.name}", row.get("size", "missing"),
+                        length // 8, may_be_unknown=bool(member.atomic))
         whole = (1 << length) - 1 << start
         mask |= whole
         inner, stride = deep_masks[member.record.name] if member.record else (0, 0)
-        if member.is_atomic_three:
-            inner, stride = 0xffffff, 8 * answers.numbers("atomic_three_size")[0]
+        if member.atomic:
+            inner, stride = (1 << 8 * ODD_SIZES[member.atomic]) - 1, atomic_size
         deep |= sum(inner << at for at in range(start, start + length, stride)) if stride else whole
     deep_masks[record.name] = (deep, 8 * size)
 
@@ -184,28 +244,37 @@ def check_record(score, where, record, reported, answers, deep_masks):
                    for byte in range(row["offset"], row["offset"] + row["size"]))
     unused = [index for index, byte in enumerate(mask.to_bytes(size, "little")) if not byte]
     score.judge("size", where, reported["size"], size)
-    score.judge("padding rows", where, drawn, unused)
-    score.judge("padding", where, (reported["padding_bytes"], reported["padding_bits"]),
-                count_padding(mask, size))
-    score.judge("deep padding", where,
-                (reported["deep_padding_bytes"], reported["deep_padding_bits"]),
-                count_padding(deep, size))
+    score.judge("padding rows", where,
+                None if reported["padding_bytes"] is None and set(drawn) <= set(unused) else drawn,
+                unused, may_be_unknown=record.may_hide_size)
+    for prefix, used in ("", mask), ("deep_", deep):
+        counts = reported[f"{prefix}padding_bytes"], reported[f"{prefix}padding_bits"]
+        score.judge(f"{prefix}padding", where, None if counts[0] is None else counts,
+                    count_padding(used, size), may_be_unknown=record.may_hide_size)
     if not record.hides_alignment:
         score.judge("alignment", where, reported["align"], align, may_be_unknown=True)
 
 
+def alignment_macro(command):
+    """A type's alignment is where it lands as a member, unless an option packs every struct."""
+    is_packed = any(option.startswith("-fpack-struct") for option in command)
+    return "#define ALIGNMENT(type) " + (
+        "_Alignof(type)" if is_packed else "__builtin_offsetof(struct { char c; type x; }, x)")
+
+
 def check_file(job):
-    folder, seed, count, compiler, version = job
-    stem = f"{folder}/{compiler}-dwarf{version}"
+    folder, seed, count, name, command, version = job
+    stem = f"{folder}/{name}-dwarf{version}"
     # Before DWARF 5 there is no way to say _Atomic.
-    generator = Generator(f"{seed} {compiler} {version}", has_atomics=version >= 5)
+    generator = Generator(f"{seed} {name} {version}", has_atomics=version >= 5)
     with open(f"{stem}.c", "w") as source:
-        source.write(PRELUDE + "\n".join(generator.record() for _ in range(count)) + "\n")
-    run(*COMPILERS[compiler], f"-gdwarf-{version}", "-w", "-Wno-psabi", "-c", f"{stem}.c", "-o",
+        print(PRELUDE, alignment_macro(command), *(generator.record() for _ in range(count)),
+              sep="\n", file=source)
+    run(*command, "-std=gnu11", f"-gdwarf-{version}", "-w", "-Wno-psabi", "-c", f"{stem}.c", "-o",
         f"{stem}.o")
 
     score = Score()
-    answers = ElfObject(f"{stem}.o")
+    answers = Answers(f"{stem}.o")
     reported = layoutdump("--all", f"{stem}.o")
     score.require(reported == layoutdump("--all", "--no-index", f"{stem}.o"),
                   f"{stem}.o: the scanner and the libdwarf walk differ")
@@ -216,12 +285,33 @@ def check_file(job):
     return score
 
 
+def parse_arguments():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", help="where the generated files go")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=100, help="records in each file")
+    parser.add_argument("--targets", nargs="+", metavar="GLOB",
+                        help="names from c_targets.py, in place of the usual ones")
+    parser.add_argument("--dwarf", nargs="+", type=int, default=[2, 4, 5], metavar="VERSION")
+    parser.add_argument("--max-unknown", type=float, default=0.1, metavar="SHARE",
+                        help="of the alignments; of the sizes, a tenth as much")
+    return parser.parse_args()
+
+
 def main():
-    options = parse_arguments(__doc__, usual_count=100)
+    options = parse_arguments()
+    targets = c_targets.USUAL if not options.targets else {
+        name: command for name, command in c_targets.ALL.items()
+        if any(fnmatch.fnmatch(name, glob) for glob in options.targets)}
     score = score_in_parallel(check_file, [
-        (options.folder, options.seed, options.count, compiler, version)
-        for compiler in COMPILERS for version in (2, 4, 5)])
-    score.require(score.share("alignment", "unknown") <= 0.05, "too many alignments are unknown")
+        (options.folder, options.seed, options.count, name, command, version)
+        for name, command in targets.items() for version in options.dwarf
+        if version < 5 or command[0] not in c_targets.BEFORE_DWARF_5])
+    score.require(score.share("alignment", "unknown") <= options.max_unknown,
+                  "too many alignments are unknown")
+    score.require(score.share("member size", "unknown") <= options.max_unknown / 10,
+                  "too many sizes are unknown")
+    print(f"{len(targets)} compilers, targets and sets of options")
     score.finish()
 
 

@@ -64,6 +64,26 @@ static bool is_unoptimized(const char *producer)
     return !last || starts_with(last, " -O0");
 }
 
+static bool has_unmodelled_option(const char *producer, const struct toolchain *toolchain)
+{
+    static const char *const options[] = {
+        " -mabi=apcs-gnu",
+        " -mabi=atpcs",
+        " -mstructure-size-boundary=32",
+        " -malign-power",
+        " -mstructure-size-boundary=64",
+        " -mno-bit-align",
+        " -malign-int",
+        " -fno-bitfield-type-align",
+    };
+
+    ARRAY_EACH (option, options, ARRAY_LENGTH(options))
+        if (strstr(producer, *option))
+            return true;
+    // On i386 this also moves some members of 8 bytes, and the compilers disagree on which.
+    return toolchain->swaps_bit_field_rules && toolchain->target.machine == MACHINE_I386;
+}
+
 static void read_options(const char *producer, struct toolchain *toolchain)
 {
     bool usually_microsoft = target_has_microsoft_bit_fields(&toolchain->target);
@@ -85,6 +105,8 @@ static void read_options(const char *producer, struct toolchain *toolchain)
         toolchain->options |= OPTION_UNUSED_TYPES;
     if (strstr(producer, " -femit-struct-debug-"))
         toolchain->options |= OPTION_FEWER_STRUCTS;
+    if (has_unmodelled_option(producer, toolchain))
+        toolchain->options |= OPTION_UNMODELLED;
     if (is_unoptimized(producer))
         toolchain->options |= OPTION_UNOPTIMIZED;
 }
