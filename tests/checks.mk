@@ -15,7 +15,7 @@ LIBDWARF_2 := $(abspath $(BUILD))/libdwarf-2
 RUN_TESTS = LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' MAKEFLAGS= tests/run.py
 HAS_CMOCKA = $(shell $(PKG_CONFIG) --exists cmocka 2>/dev/null && echo yes)
 
-.PHONY: test test-sanitized test-threads test-libdwarf-2 test-install test-corpus bench fuzz fuzzers \
+.PHONY: test test-sanitized test-threads test-libdwarf-2 test-install test-corpus test-generators bench fuzz fuzzers \
 	check-layout lint lint-format lint-compilers lint-scripts format
 
 $(BUILD)/unit-tests: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c)) $(CORE_OBJECTS)
@@ -44,6 +44,16 @@ test-libdwarf-2: $(LIBDWARF_2)/include/libdwarf.h | always
 # These tests run make themselves, on copies of the sources.
 test-install: all
 	$(RUN_TESTS) tests/install
+
+# The newest compilers are whatever conda-forge has when this folder is first made.
+NEWEST ?= $(abspath $(BUILD))/newest
+$(NEWEST)/c/bin/clang:
+	micromamba create --quiet --yes --prefix $(NEWEST)/c --channel conda-forge clang clangxx gcc_linux-64 gxx_linux-64
+$(NEWEST)/zig/bin/zig:
+	micromamba create --quiet --yes --prefix $(NEWEST)/zig --channel conda-forge zig
+
+test-generators: all $(NEWEST)/c/bin/clang $(NEWEST)/zig/bin/zig
+	NEWEST=$(NEWEST) $(RUN_TESTS) tests/generators
 
 # This and `bench` need about 1.2 GB of downloads.
 test-corpus: all

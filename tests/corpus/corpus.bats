@@ -51,6 +51,13 @@ report_unknown_share() {
     lacks "$(cat errors)" 'does not fit'
 }
 
+@test "no layout of any program fails the check for overlaps" {
+    for file in vmlinux xfs.ko libjvm.debug ceph-osd.debug python libstdc++.so; do
+        layoutdump "$CORPUS/$file" >all.txt 2>errors
+        lacks "$(cat errors)" 'would overlap'
+    done
+}
+
 @test "--summary ranks the kernel and HotSpot by savings" {
     for file in vmlinux libjvm.debug; do
         expect_exit 0 --summary --sort savings --top 20 "$CORPUS/$file"
