@@ -1,7 +1,7 @@
 #include "gate/held_types.h"
 
 #include "base/hash.h"
-#include "inputs/patterns.h"
+#include "inputs/select_held.h"
 
 // A snapshot has a member's type only as text, such as "const _Atomic(point)[2][3]".
 const char *held_type_name(const struct report_row *row, struct arena *arena)
@@ -84,7 +84,7 @@ void gather_held_types(struct inputs *inputs, const report_list *known, const re
     for (follow_pending(&gathering); gathering.missing.count; follow_pending(&gathering)) {
         AUTO(free) selection found = {0};
 
-        inputs_select_by_names(inputs, &gathering.missing, &found);
+        inputs_select_held(inputs, &gathering.missing, &found);
         gathering.missing.count = 0;
         VECTOR_EACH (selected, &found) {
             struct report *report = inputs_report(inputs, *selected, wanted, arena);

@@ -1,7 +1,6 @@
 #include "inputs/groups.h"
 
 #include "base/hash.h"
-#include "inputs/patterns.h"
 #include "inputs/snapshots.h"
 #include "inputs/vtable_choice.h"
 
@@ -289,23 +288,4 @@ void groups_finish(struct grouper *grouper)
             sort_places(grouper, *group);
     number_namesakes(grouper);
     map_free(&grouper->by_layout);
-}
-
-void inputs_select_by_names(struct inputs *inputs, const string_list *names, selection *result)
-{
-    struct grouper grouper = {
-        .inputs = inputs, .query = &(struct query){.ignores_input_order = true}, .chosen = result};
-    SCOPED(map_free) struct map wanted = {0};
-    bool is_filtered = false;
-
-    VECTOR_EACH (name, names) {
-        map_add(&wanted, hash_string(*name));
-        for (const struct definition *each = catalog_find_name(&inputs->catalog, *name); each;
-             each = each->next_namesake)
-            groups_choose(&grouper, (struct hit){each, NULL}, false, &is_filtered);
-    }
-    VECTOR_EACH (report, &inputs->stored)
-        if (map_has(&wanted, hash_string((*report)->name)))
-            snapshots_add(&grouper, *report, false);
-    groups_finish(&grouper);
 }

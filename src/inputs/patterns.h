@@ -14,7 +14,3 @@ struct pattern_result {
 // Fills in one result for each pattern. The caller frees each `selected`.
 void inputs_match_patterns(struct inputs *inputs, const selection *chosen,
                            const string_list *patterns, struct pattern_result *results);
-
-// Selects every layout of these exact names, among the types that have been read. That includes
-// all that an earlier selection holds by value.
-void inputs_select_by_names(struct inputs *inputs, const string_list *names, selection *result);
