@@ -81,12 +81,17 @@ static void add_rust_type(struct text *text, const struct declaration_scope *sco
 static void add_go_field(struct text *text, const struct declaration_scope *scope,
                          const struct member *member)
 {
-    SCOPED(text_free) struct text type = {0};
+    const struct type *type = member->type;
 
     if (!member->is_embedded)
         text_printf(text, "%s ", member->name ? member->name : "_");
-    text_add_type(&type, member->type, TYPE_AS_DECLARED);
-    text_add_local_name(text, scope->store, scope->record, text_string(&type));
+    // Go names every type in its debug info, but the model keeps no name for an array.
+    for (; !type->name && type->target; type = type->target)
+        if (type->kind == TYPE_ARRAY)
+            text_printf(text, "[%" PRIu64 "]", type->count == UNKNOWN ? 0 : type->count);
+        else if (type->kind == TYPE_POINTER)
+            text_add(text, "*");
+    text_add_local_name(text, scope->store, scope->record, type->name ? type->name : "?");
 }
 
 void text_add_declarator(struct text *before, struct text *after,

@@ -2,10 +2,10 @@
 //
 //   a b c d e f   ->   a e b c d f      five items change position, but only `e` moves
 //
-// The items that stay keep their order among themselves. So the search tries each set of one, two,
-// three... items as the ones that move, and finds the best way to merge them back in. That is
-// exact, but the sets soon grow too many. A large type is then improved move by move from its
-// present order (hill_climb.c), and any move that turns out to be needless is taken back.
+// A first answer comes from improving the present order move by move (hill_climb.c), and taking
+// back any move that turns out to be needless. That works at any size, but may miss a better way.
+// So each set of one, two, three... items is then tried as the ones that move, with the best way to
+// merge them back among the rest. That is exact, until the sets grow too many.
 #include "advice/search.h"
 
 enum {
@@ -27,10 +27,11 @@ struct set_search {
     uint64_t goal;
     uint32_t movers[MAX_MOVERS];
     size_t mover_count;
-    uint64_t work;
     VECTOR(uint32_t) stayers;
     VECTOR(struct merge_cell) cells;
-    uint32_t *order; // of the last merge
+    uint32_t *merged;     // the order of the last merge
+    uint32_t *best;       // of those that reach the goal
+    uint64_t best_travel; // UINT64_MAX until one has
 };
 
 static bool is_mover(const struct set_search *search, uint32_t index)
@@ -97,43 +98,86 @@ static bool merge_reaches_goal(struct set_search *search)
     VECTOR_PUSH(&search->cells, (struct merge_cell){.end = packing_start(packing)});
     for (size_t cell = 1; cell < cells; cell++)
         VECTOR_PUSH(&search->cells, best_way_to(search, cell));
-    search->work += cells * (search->mover_count + 1);
 
     const struct merge_cell *cell = VECTOR_LAST(&search->cells);
     if (packing_size(packing, cell->end) != search->goal)
         return false;
     for (size_t i = packing->items.count; i-- > 0; cell = &search->cells.items[cell->previous])
-        search->order[i] = cell->last;
-    return packing_allows(packing, search->order);
+        search->merged[i] = cell->last;
+    return packing_allows(packing, search->merged);
+}
+
+// Swaps neighbours back into their present order wherever that keeps the size. It never adds a
+// move.
+static void shorten_moves(const struct packing *packing, uint32_t *order)
+{
+    uint64_t size = packing_size_of_order(packing, order);
+    uint64_t work = 0;
+
+    for (size_t i = 1; i < packing->items.count && work < MAX_SET_WORK; i++) {
+        if (order[i - 1] < order[i])
+            continue;
+        work += packing->items.count;
+        SWAP(order[i - 1], order[i]);
+        if (packing_size_of_order(packing, order) != size || !packing_allows(packing, order))
+            SWAP(order[i - 1], order[i]);
+        else if (i > 1)
+            i -= 2;
+    }
+}
+
+// Members are written beside those that they belong with, so a short move is better than a long
+// one.
+static void keep_if_nearer(struct set_search *search)
+{
+    uint64_t travel = 0;
+
+    shorten_moves(search->packing, search->merged);
+    for (uint32_t i = 0; i < search->packing->items.count; i++)
+        travel += MAX(search->merged[i], i) - MIN(search->merged[i], i);
+    if (travel < search->best_travel) {
+        search->best_travel = travel;
+        packing_copy_order(search->packing, search->best, search->merged);
+    }
 }
 
 // Later members are tried first, since a type's first members are often first for a reason.
-static bool try_sets(struct set_search *search, size_t wanted, uint32_t below)
+static void try_sets(struct set_search *search, size_t wanted, uint32_t below)
 {
-    if (search->mover_count == wanted)
-        return merge_reaches_goal(search);
-    for (uint32_t index = below; index-- > 0 && search->work < MAX_SET_WORK;) {
+    if (search->mover_count == wanted) {
+        if (merge_reaches_goal(search))
+            keep_if_nearer(search);
+        return;
+    }
+    for (uint32_t index = below; index-- > 0;) {
         search->movers[search->mover_count++] = index;
-        if (try_sets(search, wanted, index))
-            return true;
+        try_sets(search, wanted, index);
         search->mover_count--;
     }
-    return false;
 }
 
-static bool find_smallest_set(const struct packing *packing, uint64_t goal, uint32_t *order)
+// Tries the sets of up to `max_movers` items, and leaves `order` as it is if none reaches its size.
+static void try_small_sets(const struct packing *packing, size_t max_movers, uint32_t *order)
 {
     AUTO(free) uint32_t *merged = packing_present_order(packing);
-    struct set_search search = {.packing = packing, .goal = goal, .order = merged};
-    bool is_found = false;
+    struct set_search search = {.packing = packing,
+                                .goal = packing_size_of_order(packing, order),
+                                .merged = merged,
+                                .best = order,
+                                .best_travel = UINT64_MAX};
 
-    for (size_t wanted = 1; !is_found && wanted <= MAX_MOVERS; wanted++)
-        is_found = try_sets(&search, wanted, (uint32_t)packing->items.count);
-    if (is_found)
-        packing_copy_order(packing, order, merged);
+    for (uint64_t wanted = 1, sets = 1; search.best_travel == UINT64_MAX && wanted <= max_movers;
+         wanted++) {
+        uint64_t stayers = packing->items.count - wanted;
+        uint64_t steps = ((stayers + 1) << wanted) * (wanted + 1); // of one merge
+
+        sets = sets * (stayers + 1) / wanted;
+        if (steps > MAX_SET_WORK / sets)
+            break;
+        try_sets(&search, wanted, (uint32_t)packing->items.count);
+    }
     VECTOR_FREE(&search.stayers);
     VECTOR_FREE(&search.cells);
-    return is_found;
 }
 
 // Slides the item at `position` towards its old neighbours, and leaves it at the first place among
@@ -192,16 +236,15 @@ void reduce_moves(const struct packing *packing, uint32_t *order)
 {
     size_t count = packing->items.count;
     uint64_t goal = packing_size_of_order(packing, order);
-
-    if (find_smallest_set(packing, goal, order))
-        return;
-
     AUTO(free) uint32_t *climbed = packing_present_order(packing);
+
     climb_towards(packing, goal, climbed);
     if (packing_size_of_order(packing, climbed) == goal &&
         mark_moved(climbed, count, NULL) <= mark_moved(order, count, NULL))
         packing_copy_order(packing, order, climbed);
     undo_needless_moves(packing, order);
+    shorten_moves(packing, order);
+    try_small_sets(packing, MIN(mark_moved(order, count, NULL), MAX_MOVERS), order);
 }
 
 // The items that stay are a longest increasing subsequence of the indices.

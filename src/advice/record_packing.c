@@ -70,6 +70,11 @@ static const char *check_layout(const struct layout *layout)
 
     if (layout->padding.bytes == UNKNOWN || shape->has_opaque_base || shape->holds_doubts)
         return "part of its layout is unknown";
+    // There the flag also aligns double and long long to 8, but only in some positions.
+    if (toolchain_has_microsoft_bit_fields(toolchain) &&
+        toolchain->target.machine == MACHINE_I386 &&
+        !target_has_microsoft_bit_fields(&toolchain->target))
+        return "the alignments that -mms-bitfields gives on i386 are not modelled";
     if (shape->is_packed && !toolchain->max_field_align)
         return "it is packed, and the debug info does not say how";
     if (toolchain->omits_alignment &&
@@ -83,11 +88,6 @@ static const char *check_layout(const struct layout *layout)
         return "the places of virtual bases in another order are not modelled for Microsoft's ABI";
     if (toolchain->max_field_align && shape->record->base_count)
         return "the places of bases under -fpack-struct are not modelled";
-    // There the flag also aligns double and long long to 8, but only in some positions.
-    if (toolchain_has_microsoft_bit_fields(toolchain) &&
-        toolchain->target.machine == MACHINE_I386 &&
-        !target_has_microsoft_bit_fields(&toolchain->target))
-        return "the alignments that -mms-bitfields gives on i386 are not modelled";
     return check_bit_fields(shape->record);
 }
 

@@ -68,25 +68,26 @@ static bool is_own_name(const struct source_file *file, uint32_t at)
            (!token_is_any(file, at - 1, ". ->") || follows_this(file, at));
 }
 
-// A parameter hides a member of the same name, as in `size(size)`.
-static bool is_parameter(const struct initializer *initializer, uint32_t word)
+// The token that declares a word as a parameter, or 0. A parameter hides a member of the same name,
+// as in `size(size)`.
+static uint32_t find_parameter(const struct initializer *initializer, uint32_t word)
 {
     const struct source_file *file = initializer->file;
     uint32_t close = token_at(file, initializer->parameters)->partner;
 
     if (!initializer->parameters || follows_this(file, word) || token_is(file, word - 1, "::"))
-        return false;
+        return 0;
     for (uint32_t at = initializer->parameters + 1; at < close; at++)
         if (spans_equal(token_text(file, at), token_text(file, word)) &&
             token_is_any(file, at + 1, ", ) = ["))
-            return true;
-    return false;
+            return at;
+    return 0;
 }
 
 static size_t member_named_at(const struct class_body *body, const struct initializer *initializer,
                               uint32_t at)
 {
-    if (!is_own_name(initializer->file, at) || is_parameter(initializer, at))
+    if (!is_own_name(initializer->file, at) || find_parameter(initializer, at))
         return SIZE_MAX;
     return find_member_position(body, token_text(initializer->file, at));
 }
@@ -129,6 +130,11 @@ static struct behaviour behaviour_of(const struct class_body *body,
     struct behaviour found = {0};
 
     for (uint32_t at = initializer->first; at < initializer->end; at++) {
+        // What a pointer leads to lies outside.
+        found.reads_outside |=
+            (token_is(file, at, "->") && !follows_this(file, at + 1)) ||
+            (token_is(file, at, "*") && token_at(file, at - 1)->kind == TOKEN_SYMBOL &&
+             !token_is_any(file, at - 1, ") ] >"));
         found.changes_names |= token_is_any(file, at, ASSIGNMENTS " move forward");
         if (!token_is_word(file, at) || token_is_any(file, at, INERT_WORDS))
             continue;
@@ -136,9 +142,9 @@ static struct behaviour behaviour_of(const struct class_body *body,
             found.uses_object |= !token_is(file, at + 1, "->");
         } else if (is_call(file, at)) {
             found.calls = true;
-            found.uses_object |= is_own_name(file, at) && !is_parameter(initializer, at) &&
+            found.uses_object |= is_own_name(file, at) && !find_parameter(initializer, at) &&
                                  is_member_function(body, token_text(file, at));
-        } else if (is_own_name(file, at) && !is_parameter(initializer, at)) {
+        } else if (is_own_name(file, at) && !find_parameter(initializer, at)) {
             found.reads_outside |= !is_constant_or_type(file, at) &&
                                    member_named_at(body, initializer, at) == SIZE_MAX;
         }
@@ -146,13 +152,36 @@ static struct behaviour behaviour_of(const struct class_body *body,
     return found;
 }
 
-static bool share_a_name(const struct initializer *a, const struct initializer *b)
+// Whether a word names something that nobody who is handed it can change.
+static bool is_read_only(const struct class_body *body, const struct initializer *initializer,
+                         uint32_t word)
+{
+    const struct source_file *file = initializer->file;
+    size_t member = member_named_at(body, initializer, word);
+    unsigned qualifiers = 0;
+
+    if (member != SIZE_MAX)
+        return !type_is_pointer(
+                   type_bare_qualified(body->members.items[member].member->type, &qualifiers)) &&
+               (qualifiers & QUALIFIER_CONST);
+
+    uint32_t at = find_parameter(initializer, word);
+    if (!at)
+        return token_is_any(file, word, INERT_WORDS) || is_constant_or_type(file, word);
+    while (at > initializer->parameters && !token_is_any(file, at, ", const *"))
+        at--;
+    return token_is(file, at, "const") && !token_is(file, at - 1, "*");
+}
+
+static bool share_a_variable(const struct class_body *body, const struct initializer *a,
+                             const struct initializer *b)
 {
     for (uint32_t i = a->first; i < a->end; i++)
         for (uint32_t k = b->first; k < b->end; k++)
             if (is_own_name(a->file, i) && is_own_name(b->file, k) &&
                 spans_equal(token_text(a->file, i), token_text(b->file, k)) &&
-                !token_is_any(a->file, i, INERT_WORDS) && !token_is(a->file, i + 1, "::"))
+                (!is_read_only(body, a, i) || token_is_any(a->file, i + 1, ASSIGNMENTS) ||
+                 token_is_any(a->file, i - 1, "++ --")))
                 return true;
     return false;
 }
@@ -181,7 +210,8 @@ struct member_start {
     bool runs_constructor;
 };
 
-static bool may_disturb(const struct member_start *writer, const struct member_start *reader)
+static bool may_disturb(const struct class_body *body, const struct member_start *writer,
+                        const struct member_start *reader)
 {
     bool looks_outside = reader->does.calls || reader->does.reads_outside;
 
@@ -190,7 +220,7 @@ static bool may_disturb(const struct member_start *writer, const struct member_s
     if (writer->does.changes_names && writer->does.reads_outside && reader->does.calls)
         return true;
     return (writer->does.calls || writer->does.changes_names) &&
-           share_a_name(writer->initializer, reader->initializer);
+           share_a_variable(body, writer->initializer, reader->initializer);
 }
 
 // `early` is now initialised before `late`, and would be after it.
@@ -211,7 +241,7 @@ static const char *check_pair(const struct class_body *body, const struct member
                             class_body_label(body, late), second->initializer->file->path,
                             token_at(second->initializer->file, second->initializer->first)->line,
                             verb, class_body_label(body, early));
-    if (!may_disturb(first, second) && !may_disturb(second, first))
+    if (!may_disturb(body, first, second) && !may_disturb(body, second, first))
         return NULL;
     return arena_printf(body->arena,
                         "the initialisers of `%s` and `%s` would trade places, and one may affect "

@@ -25,7 +25,7 @@ static bool is_free_blank(const struct line_mover *mover, uint32_t line)
 }
 
 // A member that is a paragraph of its own takes one blank line along, so that two do not meet where
-// it was. Returns that line, or 0.
+// it was, and so does one whose comment a blank line sets off. Returns that line, or 0.
 static uint32_t take_blank(struct line_mover *mover, const struct statement *statement,
                            struct line_range lines)
 {
@@ -38,7 +38,7 @@ static uint32_t take_blank(struct line_mover *mover, const struct statement *sta
     bool has_below = is_free_blank(mover, lines.last + 1);
     uint32_t blank = 0;
 
-    if (has_above && (has_below || is_last))
+    if (has_above && (has_below || is_last || lines.first < token_at(file, statement->first)->line))
         blank = lines.first - 1;
     else if (has_below && (is_first || map_has(&mover->taken_blanks, lines.first - 1)))
         blank = lines.last + 1;
