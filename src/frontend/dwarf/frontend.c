@@ -1,6 +1,7 @@
 #include "frontend/dwarf/frontend.h"
 
 #include "binary/debug_map.h"
+#include "frontend/dwarf/frames/scopes.h"
 #include "frontend/dwarf/handle.h"
 #include "frontend/dwarf/list_sources.h"
 #include "frontend/dwarf/read_units.h"
@@ -27,4 +28,5 @@ const struct frontend dwarf_frontend = {
     .prepare = unit_reader_prepare,
     .read = unit_reader_read,
     .list_sources = list_unit_sources,
+    .frames = &dwarf_frame_reader,
 };
