@@ -62,11 +62,15 @@ struct vftable {
 // Microsoft's ABI keeps the offsets of virtual bases in tables of their own, one for each vbptr.
 struct vbtable {
     const char *name;      // "D::$vbtable@B@"
-    const char *owner;     // the outermost class that uses this vbptr
+    const char *owner;     // the class that adds the vbptr
     uint64_t vbptr_offset; // in the complete object, or UNKNOWN
     int64_t *entries;      // distances from the vbptr: to the class that adds it, then to `bases`
     const char **bases;
-    size_t entry_count, base_count;
+
+    // For each of `bases`, the first class that needed its entry, and where that has the vbptr.
+    const char **adders;
+    int64_t *adder_offsets;
+    size_t entry_count, base_count, adder_count, adder_offset_count;
 };
 
 // What Microsoft's ABI has besides vftables.

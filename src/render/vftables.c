@@ -89,6 +89,7 @@ static void draw_table(struct page *page, const struct report *report,
 }
 
 // An entry reads "32 (Ud(T+8)P)": in a U, the distance from the vbptr at 8 in T to the base P.
+// T is the class that added the entry.
 static void draw_vbtable(struct page *page, const struct report *report,
                          const struct vbtable *table)
 {
@@ -98,15 +99,14 @@ static void draw_vbtable(struct page *page, const struct report *report,
     for (size_t i = 0; i < table->entry_count; i++) {
         text_printf(page->out, "%2zu\t| ", i);
         page_add_signed(page, table->entries[i], 0);
-        if (i > 0 && i <= table->base_count) {
-            int64_t first = table->entries[0];
-
+        if (i > 0 &&
+            i <= MIN(table->base_count, MIN(table->adder_count, table->adder_offset_count))) {
             page_add(page, " (");
             add_unqualified(page, report->name);
             page_add(page, "d(");
-            add_unqualified(page, table->owner);
+            add_unqualified(page, table->adders[i - 1]);
             page_add(page, "+");
-            page_add_signed(page, first == UNKNOWN_ADJUSTMENT ? first : -first, 0);
+            page_add_signed(page, table->adder_offsets[i - 1], 0);
             page_add(page, ")");
             add_unqualified(page, table->bases[i - 1]);
             page_add(page, ")");

@@ -162,7 +162,7 @@ static const struct ms_placement *find_confirmed(const struct hierarchy *hierarc
             ms_layouts_of(hierarchy->shapes, hierarchy->complete->shape, reach);
 
         ARRAY_EACH (placement, layouts->placements, layouts->placement_count)
-            if (vbtable_is_confirmed(hierarchy, tables, placement->offsets))
+            if (vbtable_is_confirmed(hierarchy, tables, placement))
                 return placement;
     }
     return NULL;

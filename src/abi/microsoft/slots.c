@@ -7,6 +7,7 @@ struct holder {
     const struct subobject *class;
     const struct virtual_function *function;
     bool has_extra_slot;
+    bool has_twin; // another function of its class has the same key
 };
 
 struct table_draft {
@@ -115,6 +116,23 @@ static struct result_adjustment adjust(struct slot_builder *builder,
     return result;
 }
 
+static size_t count_with_key(const struct shape *shape, uint64_t key)
+{
+    size_t count = 0;
+
+    ARRAY_EACH (function, shape->functions, shape->function_count)
+        count += function->key == key;
+    return count;
+}
+
+// CodeView writes `long double` as `double`, so two overloads can look alike. Which of them a class
+// overrides is known only if it overrides both.
+static bool is_override_clear(const struct holder *holder, const struct holder *candidate)
+{
+    return !holder->has_twin || count_with_key(holder->class->shape, holder->function->key) ==
+                                    count_with_key(candidate->class->shape, holder->function->key);
+}
+
 // Returns whether the function needs a new slot. Once an override has had one for the sake of its
 // result, every later override gets one too.
 static bool take_function(struct table_draft *draft, struct holder *candidate, bool is_new)
@@ -124,6 +142,10 @@ static bool take_function(struct table_draft *draft, struct holder *candidate, b
     if (!holder && (!is_new || candidate->class->root != draft->introducer->root ||
                     candidate->class->offset_in_root != draft->introducer->offset_in_root))
         return false;
+    if (holder && is_new && holder->class == candidate->class) {
+        holder->has_twin = true;
+        return true;
+    }
     if (holder && !subobject_contains(candidate->class, holder->class))
         return false;
     if (holder) {
@@ -131,7 +153,8 @@ static bool take_function(struct table_draft *draft, struct holder *candidate, b
             adjust(draft->builder, candidate->function, holder->function);
 
         candidate->has_extra_slot = holder->has_extra_slot || result.is_needed;
-        draft->is_contradicted |= result.unresolved != NULL;
+        candidate->has_twin = holder->has_twin;
+        draft->is_contradicted |= result.unresolved || !is_override_clear(holder, candidate);
     }
     map_put(&draft->holders, candidate->function->key,
             arena_copy(draft->builder->arena, candidate, sizeof *candidate));
@@ -196,6 +219,10 @@ static struct vtable_slot fill_slot(struct table_draft *draft, const struct hold
 {
     struct overrider final =
         find_final_overrider(&draft->builder->overriders, made_for->class, made_for->function->key);
+
+    if (final.subobject == made_for->class) // it may be one of two that look alike
+        final.function = made_for->function;
+
     const struct method *method = final.function->method;
     const struct subobject *root = draft->introducer->root;
     struct vtable_slot slot = {

@@ -122,20 +122,20 @@ static bool are_entries_confirmed(const struct class_symbol *tables, const struc
 }
 
 bool vbtable_is_confirmed(const struct hierarchy *hierarchy, const struct class_symbol *tables,
-                          const uint64_t *offsets)
+                          const struct ms_placement *placement)
 {
     const struct shape *shape = hierarchy->complete->shape;
     const uint32_t *indexes = ms_class_of(hierarchy->shapes, shape)->vbtable_indexes;
     const struct vptr *vbptr = main_vbptr(hierarchy->shapes, shape);
     AUTO(free) uint64_t *entries = xcalloc(shape->virtual_base_count + 1, sizeof *entries);
 
-    if (!vbptr || !shape->record->states_vbptr)
+    if (!vbptr)
         return false;
-    entries[0] = vbptr->offset - shape->record->vbptr_offset;
+    entries[0] = vbptr->offset - placement->vbptr_offset;
     for (uint32_t i = 0; i < shape->virtual_base_count; i++) {
         if (!indexes[i] || indexes[i] > shape->virtual_base_count)
             return false;
-        entries[indexes[i]] = offsets[i] - shape->record->vbptr_offset;
+        entries[indexes[i]] = placement->offsets[i] - placement->vbptr_offset;
     }
     return are_entries_confirmed(tables, find_table(tables, TABLE_VBTABLE, vbptr), entries,
                                  shape->virtual_base_count + 1);

@@ -3,6 +3,7 @@
 // The linker folds tables with equal bytes, so the way is always from a name to an address.
 #pragma once
 
+#include "abi/microsoft/layouts.h"
 #include "abi/microsoft/vptrs.h"
 
 // The offset of the vbptr in the class that adds it, or UNKNOWN.
@@ -13,9 +14,9 @@ uint64_t read_vbptr_offset(const struct class_symbol *tables, const struct vptr 
 bool read_vbtable(const struct hierarchy *hierarchy, const struct class_symbol *tables,
                   uint64_t *offsets);
 
-// Whether a PDB's checksum shows that the vbtable has these offsets.
+// Whether a PDB's checksum shows that the vbtable is that of this placement.
 bool vbtable_is_confirmed(const struct hierarchy *hierarchy, const struct class_symbol *tables,
-                          const uint64_t *offsets);
+                          const struct ms_placement *placement);
 
 // VTORDISP_UNCERTAIN unless RTTI or a thunk tells. The base's offset must be known.
 enum vtordisp read_vtordisp(const struct hierarchy *hierarchy, const struct class_symbol *tables,

@@ -20,6 +20,20 @@ static const char **unqualified_path(const struct vptr *vptr, struct arena *aren
     return path;
 }
 
+static void note_adder(struct vbtable *table, size_t index, const struct subobject *introducer)
+{
+    const struct subobject *adder = introducer;
+
+    while (adder->parent && virtual_base_index(adder->shape, table->bases[index]) == NOT_VIRTUAL)
+        adder = adder->parent;
+    table->adders[index] = adder->name;
+    table->adder_offsets[index] =
+        introducer->vbptr_offset == UNKNOWN
+            ? UNKNOWN_ADJUSTMENT
+            : offset_between(adder->offset_in_root,
+                             introducer->offset_in_root + introducer->vbptr_offset);
+}
+
 static struct vbtable describe_vbtable(const struct hierarchy *hierarchy, const struct vptr *vbptr,
                                        const struct subobject *introducer, struct arena *arena)
 {
@@ -34,6 +48,10 @@ static struct vbtable describe_vbtable(const struct hierarchy *hierarchy, const 
                             : introducer->offset + introducer->vbptr_offset,
         .entries = ARENA_ARRAY(arena, int64_t, user->virtual_base_count + 1),
         .bases = ARENA_ARRAY(arena, const char *, user->virtual_base_count),
+        .adders = ARENA_ARRAY(arena, const char *, user->virtual_base_count),
+        .adder_offsets = ARENA_ARRAY(arena, int64_t, user->virtual_base_count),
+        .adder_count = user->virtual_base_count,
+        .adder_offset_count = user->virtual_base_count,
         .entry_count = user->virtual_base_count + 1,
         .base_count = user->virtual_base_count,
     };
@@ -56,6 +74,8 @@ static struct vbtable describe_vbtable(const struct hierarchy *hierarchy, const 
             table.bases[indexes[i] - 1] = base->name;
         }
     }
+    for (size_t i = 0; i < table.base_count; i++)
+        note_adder(&table, i, introducer);
     return table;
 }
 

@@ -189,9 +189,7 @@ bool pdb_matches(const struct image *image, const struct image *binary)
            pdb->info_age >= binary->pdb_age && (!pdb->dbi_age || pdb->dbi_age == binary->pdb_age);
 }
 
-// A symbol gives a section and an offset. Without the program, or where it has been rearranged, it
-// gets an address at which no bytes are found.
-static uint64_t symbol_address(const struct pdb *pdb, uint32_t section, uint32_t offset)
+uint64_t pdb_address(const struct pdb *pdb, uint32_t section, uint32_t offset)
 {
     if (!pdb->binary || pdb->is_rearranged || section >= pdb->binary->sections.count)
         return unlinked_section_address(section + UNBOUND_SECTIONS) + offset;
@@ -217,7 +215,7 @@ static void pdb_read_symbols(struct image *image, symbol_list *symbols)
             VECTOR_PUSH(symbols,
                         (struct symbol){
                             .name = name + (*name == '_' && image->target.machine == MACHINE_I386),
-                            .address = symbol_address(pdb, section, offset),
+                            .address = pdb_address(pdb, section, offset),
                             .is_defined = true,
                         });
     }
@@ -236,7 +234,7 @@ bool pdb_confirms_content(const struct image *image, uint64_t address, struct by
         size_t middle = low + (high - low) / 2;
         struct cursor entry = cursor_at(pdb->contributions, 4 + CONTRIBUTION_SIZE * middle, false);
         uint32_t section = cursor_u32(&entry) & 0xffff;
-        uint64_t start = symbol_address(pdb, section, cursor_u32(&entry));
+        uint64_t start = pdb_address(pdb, section, cursor_u32(&entry));
         uint32_t size = cursor_u32(&entry);
 
         cursor_skip(&entry, 8);

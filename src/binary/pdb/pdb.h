@@ -55,6 +55,10 @@ struct error *pdb_check_types(const struct image *image) MUST_CHECK;
 // Whether this is the PDB that `binary` was linked with.
 bool pdb_matches(const struct image *image, const struct image *binary);
 
+// A symbol gives a section and an offset. Without the program, or where it has been rearranged, it
+// gets an address at which no bytes are found.
+uint64_t pdb_address(const struct pdb *pdb, uint32_t section, uint32_t offset);
+
 // A PDB has none of a program's data, but for each piece it has a checksum, which can confirm a
 // guess at the piece that starts with one of its own symbols. lld-link's is a CRC. Where a linker
 // has another, as link.exe now does, no guess is confirmed.

@@ -73,6 +73,17 @@ static void add_record(struct type_reader *reader, const struct record *record,
     }
 }
 
+static bool wants_named_values(const struct type_reader *reader)
+{
+    return reader->decoder->options->wants_named_values;
+}
+
+static void add_enum(const struct type_reader *reader, const struct type *type)
+{
+    VECTOR_PUSH(&reader->sink->catalog->enums,
+                (struct alias){type, reader->build->id, reader->build->is_extra});
+}
+
 static void read_tag(struct type_reader *reader, uint32_t index)
 {
     const struct type_file *file = reader->decoder->file;
@@ -84,7 +95,7 @@ static void read_tag(struct type_reader *reader, uint32_t index)
     name = name ? name : tag.name;
 
     bool is_forward = tag.properties & TAG_IS_FORWARD;
-    if (tag.kind == LF_ENUM || is_unnamed(name) ||
+    if ((tag.kind == LF_ENUM && (is_forward || !wants_named_values(reader))) || is_unnamed(name) ||
         (is_forward && (!is_by_name || reader->wanted->skips_declarations)) ||
         !is_wanted(reader, name))
         return;
@@ -92,22 +103,30 @@ static void read_tag(struct type_reader *reader, uint32_t index)
     const struct type *type = decode(reader, index, is_forward ? BY_NAME : BY_VALUE, name);
     if (type && is_forward)
         VECTOR_PUSH(&reader->sink->catalog->declared_names, type->name);
+    else if (type && type->kind == TYPE_ENUM)
+        add_enum(reader, type);
     else if (type)
         add_record(reader, type->record,
                    provenance_of(reader, type_file_producer(file, index, &tag).unit));
 }
 
+static const char *store_name(const struct type_reader *reader, const char *name)
+{
+    SCOPED(text_free) struct text canonical = {0};
+
+    text_add_codeview_name(&canonical, name, false);
+    return store_string(reader->sink->store, text_string(&canonical));
+}
+
 static const struct type *make_typedef(struct type_reader *reader, const char *name,
                                        const struct type *target)
 {
-    SCOPED(text_free) struct text canonical = {0};
     struct type draft = {.kind = TYPE_TYPEDEF,
+                         .name = store_name(reader, name),
                          .target = target,
                          .stated_size = UNKNOWN,
                          .toolchain = target->toolchain};
 
-    text_add_codeview_name(&canonical, name, false);
-    draft.name = store_string(reader->sink->store, text_string(&canonical));
     return draft.name == target->name ? NULL : store_type(reader->sink->store, &draft);
 }
 
@@ -130,11 +149,33 @@ static void read_typedef(struct type_reader *reader, const struct typed_symbol *
     const struct type *type = target ? make_typedef(reader, symbol->name, target) : NULL;
     if (type && is_named)
         VECTOR_PUSH(&catalog->named_typedefs, type);
+    if (type && type_bare(type)->kind == TYPE_ENUM && wants_named_values(reader))
+        add_enum(reader, type);
     if (!type || alias_target(type)->kind != TYPE_RECORD)
         return;
     catalog_add_alias(catalog, type, provenance_of(reader, NULL));
     if (alias_target(type)->record)
         catalog_add_record(catalog, alias_target(type)->record, provenance_of(reader, NULL));
+}
+
+// MSVC lists a class's tables among the variables, under names such as A::`vftable'.
+static void read_variable(struct type_reader *reader, const struct typed_symbol *symbol)
+{
+    if (!wants_named_values(reader) || ends_with(symbol->name, "'") || symbol->type == 0 ||
+        !is_wanted(reader, symbol->name))
+        return;
+
+    struct named_variable variable = {
+        .name = store_name(reader, symbol->name),
+        .type = decode(reader, symbol->type, BY_VALUE, symbol->name),
+        .build = reader->build->id,
+        .address = symbol->is_thread_local ? UNKNOWN : symbol->address,
+        .size = UNKNOWN,
+        .is_thread_local = symbol->is_thread_local,
+        .is_defined = true,
+    };
+    if (variable.type)
+        VECTOR_PUSH(&reader->sink->catalog->named_variables, variable);
 }
 
 void cv_read_types(struct cv_decoder *decoder, struct build *build, const struct type_sink *sink,
@@ -154,8 +195,7 @@ void cv_read_types(struct cv_decoder *decoder, struct build *build, const struct
     VECTOR_EACH (index, &decoder->file->tags)
         read_tag(&reader, *index);
     VECTOR_EACH (symbol, &symbols->typed)
-        if (!symbol->is_variable)
-            read_typedef(&reader, symbol);
+        (symbol->is_variable ? read_variable : read_typedef)(&reader, symbol);
     if (reader.failures > MAX_REPORTS_PER_BUILD)
         problems_add(sink->problems,
                      error_damaged("%s: ... and %zu more types cannot be decoded", image->name,

@@ -37,7 +37,8 @@ static void read_producer(unsigned kind, struct cursor *fields, struct producer 
                                                              : COMPILER_OTHER;
 }
 
-static void read_typed(unsigned kind, struct cursor *fields, struct codeview_symbols *symbols)
+static void read_typed(unsigned kind, struct cursor *fields, const struct pdb *pdb,
+                       struct codeview_symbols *symbols)
 {
     struct typed_symbol symbol = {
         .type = cursor_u32(fields),
@@ -45,14 +46,16 @@ static void read_typed(unsigned kind, struct cursor *fields, struct codeview_sym
         .is_thread_local = kind == S_LTHREAD32 || kind == S_GTHREAD32,
     };
 
-    cursor_skip(fields, symbol.is_variable ? 6 : 0); // its offset and section
+    uint32_t offset = symbol.is_variable ? cursor_u32(fields) : 0;
+    uint32_t section = symbol.is_variable ? cursor_u16(fields) : 0;
+    symbol.address = pdb && pdb->binary && section ? pdb_address(pdb, section, offset) : UNKNOWN;
     symbol.name = cursor_string(fields);
     if (!fields->failed && *symbol.name)
         VECTOR_PUSH(&symbols->typed, symbol);
 }
 
-// Either result may be NULL.
-static void read_records(struct cursor records, struct producer *producer,
+// `pdb` is NULL for an object, and either result may be.
+static void read_records(struct cursor records, const struct pdb *pdb, struct producer *producer,
                          struct codeview_symbols *symbols)
 {
     struct cursor fields;
@@ -62,7 +65,7 @@ static void read_records(struct cursor records, struct producer *producer,
             read_producer(kind, &fields, producer);
         else if (symbols && (kind == S_UDT || kind == S_LDATA32 || kind == S_GDATA32 ||
                              kind == S_LTHREAD32 || kind == S_GTHREAD32))
-            read_typed(kind, &fields, symbols);
+            read_typed(kind, &fields, pdb, symbols);
 }
 
 // The linker gathers the typedefs and variables at file scope of all modules in one stream.
@@ -73,11 +76,11 @@ static void read_pdb(const struct pdb *pdb, struct arena *arena, struct codeview
         struct bytes start = msf_read(&pdb->msf, module->stream,
                                       MIN(module->symbols_size, MODULE_PREFIX_SIZE), arena);
 
-        read_records(cursor_at(start, SIGNATURE_SIZE, false), &producer, NULL);
+        read_records(cursor_at(start, SIGNATURE_SIZE, false), pdb, &producer, NULL);
         VECTOR_PUSH(&symbols->producers, producer);
     }
     read_records(cursor_at(msf_read(&pdb->msf, pdb->symbols_stream, UINT32_MAX, arena), 0, false),
-                 NULL, symbols);
+                 pdb, NULL, symbols);
 }
 
 static void read_object(const struct image *image, struct codeview_symbols *symbols)
@@ -94,7 +97,7 @@ static void read_object(const struct image *image, struct codeview_symbols *symb
 
             cursor_skip(&rest, align_up(size, 4) - size);
             if (kind == SYMBOLS_SUBSECTION)
-                read_records(cursor_at(subsection, 0, false), &producer, symbols);
+                read_records(cursor_at(subsection, 0, false), NULL, &producer, symbols);
         }
     }
     VECTOR_PUSH(&symbols->producers, producer);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/image.h"
-#include "model/toolchain.h"
+#include "model/type.h"
 
 // One object's compiler. The language is LANGUAGE_OTHER for the linker's and assemblers' modules.
 struct producer {
@@ -14,6 +14,7 @@ struct producer {
 struct typed_symbol {
     const char *name;
     uint32_t type;
+    uint64_t address; // of a variable in a program; otherwise UNKNOWN
     bool is_variable; // otherwise a typedef; a class has one of its own name
     bool is_thread_local;
 };
