@@ -37,10 +37,13 @@ def has_control(text):
 
 
 def regions(data):
-    """The whole file, a trace's blocks, and for 64-bit ELF the sections and their table."""
+    """The whole file, a trace's blocks, a PDB's used bytes, and for 64-bit ELF the sections and their table."""
     found = [(0, len(data)), (0, min(len(data), 512))]
     if data.startswith(b"LDTRACE"):
         found += [(start, 1024) for start in range(1 << 14, len(data), 4096)]
+    if data.startswith(b"Microsoft C/C++ MSF"):  # most of its blocks are nearly empty
+        blocks = [(start, len(data[start:start + 4096].rstrip(b"\0"))) for start in range(0, len(data), 4096)]
+        found += [block for block in blocks if block[1]]
     if data[:6] == b"\x7fELF\x02\x01":
         table, count = struct.unpack_from("<Q12xH", data, 0x28)
         found.append((table, 64 * count))
@@ -86,7 +89,8 @@ def judge(program, *arguments):
         with tempfile.TemporaryFile() as output:  # a large one is slow to read from a pipe
             run = subprocess.run([*memory_cap(program), program, "-j2", *arguments], check=False,
                                  stdout=output, stderr=subprocess.PIPE, timeout=seconds,
-                                 env={**os.environ, "DEBUGINFOD_URLS": "", "ASAN_OPTIONS": limit,
+                                 env={**os.environ, "DEBUGINFOD_URLS": "", "_NT_SYMBOL_PATH": "",
+                                      "ASAN_OPTIONS": limit,
                                       "UBSAN_OPTIONS": "exitcode=99"})
             output.seek(0)
             run.stdout = output.read()
