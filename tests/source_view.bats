@@ -3,10 +3,12 @@
 
 load helpers
 
+squeeze() { sed -E 's/([^ ]) +/\1 /g'; }
+
 # expect_source ARGUMENT... < TEXT, with runs of spaces inside a line taken as one.
 expect_source() {
     expect_exit 0 --format source "$@"
-    diff -u <(sed 's/\([^ ]\)  */\1 /g') <(sed 's/\([^ ]\)  */\1 /g' <<<"$output")
+    diff -u <(squeeze) <(squeeze <<<"$output")
 }
 
 # compiles_with ASSERTION: the output is C under which this holds.
@@ -212,7 +214,7 @@ EOF
     message
     expect_exit 0 --format source --color always t.o
     printed $'\e[33m/* hole: 3 bytes'
-    same "$(sed $'s/\e\\[[0-9]*m//g' <<<"$output")" "$(layoutdump --format source t.o)"
+    same "$(sed -E $'s/\e\\[[0-9]+m//g' <<<"$output")" "$(layoutdump --format source t.o)"
 }
 
 @test "the source view refuses a snapshot and the views that it cannot hold" {
