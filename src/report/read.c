@@ -136,12 +136,15 @@ static void read_vbtable(struct json_reader *reader, json_object *object, void *
     table->vbptr_offset = json_number_or(reader, object, "vbptr_offset", UNKNOWN);
     JSON_READ_LIST(reader, object, "entries", table->entries, table->entry_count, read_number);
     JSON_READ_LIST(reader, object, "bases", table->bases, table->base_count, json_read_string);
+    JSON_READ_LIST(reader, object, "added_by", table->adders, table->adder_count, json_read_string);
+    JSON_READ_LIST(reader, object, "added_at", table->adder_offsets, table->adder_offset_count,
+                   read_number);
 }
 
 static const struct microsoft_tables *read_microsoft_tables(struct json_reader *reader,
                                                             json_object *object)
 {
-    if (!json_object_object_get_ex(object, "vbtables", NULL))
+    if (!json_object_object_get_ex(object, "this_adjustors", NULL))
         return NULL;
 
     struct microsoft_tables *tables = ARENA_NEW(reader->arena, struct microsoft_tables);

@@ -175,6 +175,8 @@ static void write_microsoft_tables(struct json *json, const struct microsoft_tab
         write_numbers(json, "entries", table->entries, table->entry_count);
         json_string(json, "class", table->owner);
         json_strings(json, "bases", table->bases, table->base_count);
+        json_strings(json, "added_by", table->adders, table->adder_count);
+        write_numbers(json, "added_at", table->adder_offsets, table->adder_offset_count);
         json_end_object(json);
     }
     json_end_list(json);
@@ -304,6 +306,8 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
         write_vftables(json, report);
     if (report->microsoft && !json->is_stable)
         write_microsoft_tables(json, report->microsoft);
+    else if (report->has_vftables && !json->is_stable && ends_with(report->target, "-msvc"))
+        json_literal(json, "vbtables", report->may_hide_vftables ? "null" : "[]");
     if (report->has_generated)
         write_generated(json, report);
     if (report->reorder && !json->is_stable)

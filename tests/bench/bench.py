@@ -13,11 +13,12 @@ import tempfile
 from pathlib import Path
 
 import census
+import pdb_speed
 import scaling
 import speed
 import tracing
 
-PARTS = {"speed": speed, "scaling": scaling, "census": census, "trace": tracing}
+PARTS = {"speed": speed, "pdb": pdb_speed, "scaling": scaling, "census": census, "trace": tracing}
 
 
 class Bench:

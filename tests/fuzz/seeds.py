@@ -33,6 +33,8 @@ BUILDS = {
     "mach-o-x86.o": "clang++ -c --target=x86_64-apple-macos",
     "coff.o": "clang++ -c --target=x86_64-w64-mingw32",
     "msvc.o": "clang++ -c -gdwarf --target=x86_64-pc-windows-msvc",
+    "codeview.o": "clang++ -c -gcodeview --target=x86_64-pc-windows-msvc",
+    "codeview-x86.o": "clang++ -c -gcodeview -fstandalone-debug --target=i686-pc-windows-msvc",
     "wasm.o": "clang++ -c --target=wasm32",
 }
 NAMES = [
@@ -64,6 +66,9 @@ def build_objects(folder):
     run(folder, "llvm-lipo -create mach-o.o mach-o-x86.o -output universal.o")
     run(folder, "x86_64-w64-mingw32-g++-posix -g -w -std=c++20 -shared -nostdlib -fno-rtti "
                 "-Wl,--noinhibit-exec,--no-warnings seed.cpp -o pe.dll")
+    for stem in "codeview", "codeview-x86":
+        run(folder, "lld-link /dll /noentry /nodefaultlib /debug /force:unresolved /ignore:4088 /opt:noref "
+                    f"/pdbaltpath:{stem}.pdb /out:{stem}.dll {stem}.o")
     shutil.copy(folder / "gcc-dwarf3.so", folder / "dwz.so")
     run(folder, "dwz dwz.so")
     for source in folder.glob("seed.*"):
@@ -89,6 +94,8 @@ def main(root):
         "relocations": [path.read_bytes() for path in objects if path.suffix != ".a"],
         "scanner": [debug_sections(path, root / "section") + bytes([way])
                     for path in objects if path.suffix == ".so" for way in range(11)],
+        "codeview": [path.read_bytes() for path in objects if path.stem.startswith("codeview")
+                     and path.suffix != ".dll"],
         "names": [name.encode() for name in NAMES],
         "expressions": [b"(1 + 0x2 * -3 % ~4) << 62 >= 5.5 / 'c' || !this && *this",
                         b'"a" < "b\\n"',
