@@ -58,6 +58,15 @@ struct config a;' -DCOUNT=1
     expect_exit 1 check --baseline early.json a.o b.o
 }
 
+@test "an early baseline pairs namesakes that differ only in a member's type" {
+    unit a 'struct in { int n; }; struct node { struct in in; int v; } a;'
+    unit b 'struct in { int n; }; struct node { struct in in; float v; } b;'
+    unit c 'struct in { int n; }; struct node { struct in in; unsigned v; } c;'
+    update a.o b.o c.o
+    jq 'del(.tells_namesakes_apart, .types[].declared_in, .types[].rows[].inner_layout)' base.json >early.json
+    expect_exit 0 diff early.json .
+}
+
 @test "a type that shrank is worse only if it could be smaller still" {
     unit t 'struct record { long a, b, c; int d, e; } r;'
     update t.o
@@ -174,10 +183,14 @@ changed point
     clang --target=x86_64-linux-gnu -g -c wire.c -o x86.o
     clang --target=armv7-linux-gnueabihf -g -c wire.c -o arm.o
     expect_exit 0 diff x86.o arm.o
-    echo 'struct Sink { virtual void say(__builtin_va_list) {} } sink;' >sink.cpp
+    printf '#include <stddef.h>\nstruct Sink { virtual void say(__builtin_va_list) {} max_align_t room; } sink;' >sink.cpp
     g++ -g -c sink.cpp -o gcc.o
     clang++ -g -c sink.cpp -o clang.o
     expect_exit 0 diff gcc.o clang.o
+    update gcc.o
+    mv base.json gcc.json
+    update clang.o
+    diff -u gcc.json base.json
     unit t 'struct GrXsse { int HXhe; } s;'
     LC_ALL=C sed 's/GrXsse/Gr\xf6sse/; s/HXhe/H\xf6he/' t.o >latin.o
     layoutdump --format json latin.o -o latin.json

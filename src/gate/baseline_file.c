@@ -23,6 +23,23 @@ static int compare_by_file(const void *a, const void *b)
     return strcmp(second->file ? second->file : "", first->file ? first->file : "");
 }
 
+static void respell_rows(struct report_row *rows, size_t count, struct arena *arena)
+{
+    ARRAY_EACH (row, rows, count) {
+        row->canonical_type = comparable_text(report_row_type(row), arena);
+        respell_rows(row->rows, row->row_count, arena);
+    }
+}
+
+// So that the file is the same from any compiler.
+static void respell(struct report *report, struct arena *arena)
+{
+    respell_rows(report->rows, report->row_count, arena);
+    ARRAY_EACH (table, report->vftables, report->vftable_count)
+        ARRAY_EACH (slot, table->slots, table->slot_count)
+            slot->signature = comparable_text(slot->signature, arena);
+}
+
 static void make_entries(struct check *check, declaration_list *declarations)
 {
     SCOPED(map_free) struct map names = {0};
@@ -41,6 +58,7 @@ static void make_entries(struct check *check, declaration_list *declarations)
             entry = arena_copy(&check->arena, each->report, sizeof *entry);
             entry->file = entry->path = NULL;
             entry->other_places = NULL;
+            respell(entry, &check->arena);
             map_put(&entries, (uintptr_t)each->report, entry);
             VECTOR_PUSH(&check->baseline, entry);
         }

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "gate/spelling.h"
+#include "inputs/inner_layout.h"
 
 #include <inttypes.h>
 
@@ -373,8 +374,10 @@ struct comparison compare_reports(const struct report *before, const struct repo
     compare_measure(&comparer, "size", before->size, after->size);
     if (before->align != UNKNOWN && after->align != UNKNOWN)
         compare_measure(&comparer, "alignment", before->align, after->align);
-    add_rows(&comparer.old, before->rows, before->row_count, NULL);
-    add_rows(&comparer.new, after->rows, after->row_count, NULL);
+    if (!has_compiler_named_members(after->name)) {
+        add_rows(&comparer.old, before->rows, before->row_count, NULL);
+        add_rows(&comparer.new, after->rows, after->row_count, NULL);
+    }
     if (knows_slots(before) && knows_slots(after)) {
         add_slots(&comparer.old);
         add_slots(&comparer.new);

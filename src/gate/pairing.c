@@ -12,7 +12,8 @@ enum trait {
     SAME_TARGET,
     SAME_FILE,
     SAME_BASENAME, // old/a.c and new/a.c
-    SAME_IN_FULL,  // member types, insides and vtables too
+    SAME_IN_FULL,  // the next, and the alignment and insides, which an early snapshot lacks
+    SAME_TYPES,    // the next, and bases, member types and vtables
     SAME_PLACES,
     SAME_MEMBER_NAMES,
     SAME_FIRST_MEMBER,
@@ -42,13 +43,14 @@ struct pairing {
 };
 
 struct row_hashes {
-    uint64_t places, names, first_name, details;
+    uint64_t places, names, first_name, types, insides;
 };
 
 static void hash_rows(const struct report_row *rows, size_t count, struct row_hashes *hashes)
 {
     ARRAY_EACH (row, rows, count) {
         if (report_row_is_box(row)) {
+            hashes->types = hash_mix(hashes->types, hash_comparable(row->name));
             hash_rows(row->rows, row->row_count, hashes);
         } else if (row->kind != ROW_PADDING) {
             uint64_t name = hash_comparable(row->name);
@@ -57,8 +59,8 @@ static void hash_rows(const struct report_row *rows, size_t count, struct row_ha
                                       row->bit_size ? row->bit_offset : row->offset);
             hashes->places =
                 hash_mix(hashes->places, row->bit_size ? row->bit_size : 8 * row->size);
-            hashes->details = hash_mix(hashes->details + row->inner_layout,
-                                       hash_comparable(report_row_type(row)));
+            hashes->types = hash_mix(hashes->types, hash_comparable(report_row_type(row)));
+            hashes->insides = hash_mix(hashes->insides, row->inner_layout);
             hashes->names += hash_mix(1, name); // a sum, so that their order does not count
             hashes->first_name = hashes->first_name || !row->name ? hashes->first_name : name;
         }
@@ -75,21 +77,21 @@ uint64_t hash_member_places(const struct report *report)
 
 static struct entry describe_entry(struct pairing *pairing, const struct report *report)
 {
-    struct entry entry = {
-        {report, NULL}, comparable_text(report->name, &pairing->arena), {0}, NULL, NULL, false,
-        false};
-    struct row_hashes hashes = {.places = report->size, .details = report->align};
+    struct entry entry = {.declaration.report = report,
+                          .name = comparable_text(report->name, &pairing->arena)};
+    struct row_hashes hashes = {.places = report->size, .insides = report->align};
 
     hash_rows(report->rows, report->row_count, &hashes);
     for (size_t i = 0; pairing->options->compares_vtables && i < report->vftable_count; i++)
         ARRAY_EACH (slot, report->vftables[i].slots, report->vftables[i].slot_count)
-            hashes.details = hash_mix(hashes.details, hash_comparable(slot->signature));
+            hashes.types = hash_mix(hashes.types, hash_comparable(slot->signature));
     entry.traits[SAME_NAME] = hash_string(entry.name);
     if (pairing->options->crosses_targets)
         entry.traits[SAME_PORTABLE_NAME] = hash_portable(entry.name);
     entry.traits[SAME_TARGET] = hash_string(report->target);
     entry.traits[SAME_PLACES] = hash_mix(hashes.places, 0);
-    entry.traits[SAME_IN_FULL] = hash_mix(hashes.places, hashes.details);
+    entry.traits[SAME_TYPES] = hash_mix(hashes.places, hashes.types);
+    entry.traits[SAME_IN_FULL] = hash_mix(entry.traits[SAME_TYPES], hashes.insides);
     entry.traits[SAME_MEMBER_NAMES] = hashes.names;
     entry.traits[SAME_FIRST_MEMBER] = hashes.first_name;
     return entry;
@@ -110,7 +112,7 @@ static int compare_entries(const void *a, const void *b)
     order = order ? order : COMPARE(one->deep_padding.bytes, other->deep_padding.bytes);
     order = order ? order : COMPARE(one->deep_padding.bits, other->deep_padding.bits);
     order = order ? order : strcmp(one->target, other->target);
-    for (enum trait trait = SAME_IN_FULL; !order && trait >= SAME_FILE; trait--)
+    for (enum trait trait = SAME_TYPES; !order && trait >= SAME_FILE; trait--)
         order = COMPARE(first->traits[trait], second->traits[trait]);
     return order;
 }
@@ -198,24 +200,14 @@ static void pair_by(struct pairing *pairing, unsigned traits)
 // A file outranks a layout. Otherwise a type could hide its growth by coming to equal a namesake.
 static void pair_namesakes(struct pairing *pairing, unsigned common)
 {
-    static const unsigned rounds[] = {
-        BIT(SAME_FILE) | BIT(SAME_IN_FULL),
-        BIT(SAME_FILE) | BIT(SAME_PLACES),
-        BIT(SAME_FILE) | BIT(SAME_MEMBER_NAMES),
-        BIT(SAME_FILE),
-        BIT(SAME_BASENAME) | BIT(SAME_IN_FULL),
-        BIT(SAME_BASENAME) | BIT(SAME_PLACES),
-        BIT(SAME_BASENAME) | BIT(SAME_MEMBER_NAMES),
-        BIT(SAME_BASENAME),
-        BIT(SAME_IN_FULL),
-        BIT(SAME_PLACES),
-        BIT(SAME_MEMBER_NAMES),
-        BIT(SAME_FIRST_MEMBER),
-        0,
-    };
+    static const unsigned files[] = {BIT(SAME_FILE), BIT(SAME_BASENAME), 0};
+    static const unsigned layouts[] = {BIT(SAME_IN_FULL),      BIT(SAME_TYPES),
+                                       BIT(SAME_PLACES),       BIT(SAME_MEMBER_NAMES),
+                                       BIT(SAME_FIRST_MEMBER), 0};
 
-    ARRAY_EACH (traits, rounds, ARRAY_LENGTH(rounds))
-        pair_by(pairing, common | *traits);
+    ARRAY_EACH (file, files, ARRAY_LENGTH(files))
+        ARRAY_EACH (layout, layouts, ARRAY_LENGTH(layouts))
+            pair_by(pairing, common | *file | *layout);
 }
 
 // A type is taken as renamed only if its old name has gone, its new one is new, and it has members

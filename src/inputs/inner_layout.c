@@ -22,12 +22,16 @@ static uint64_t add_name(uint64_t digest, const char *name)
     return digest * FNV_PRIME;
 }
 
+bool has_compiler_named_members(const char *name)
+{
+    return strings_equal(name, "max_align_t");
+}
+
 static uint64_t digest_of_shape(struct shapes *shapes, struct map *known, const struct shape *shape)
 {
     const struct record *record = shape->record;
     uint64_t digest = add_number(FNV_BASIS, record->size);
-    // Each compiler has its own names for what a lambda captures.
-    bool has_own_names = record->naming != NAMED_BY_USE || !strstr(record->name, "<lambda");
+    bool has_own_names = !has_compiler_named_members(record->name);
 
     ARRAY_EACH (base, record->bases, record->base_count) {
         const struct shape *base_shape = shape_of_type(shapes, base->type);

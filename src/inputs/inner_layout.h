@@ -12,3 +12,7 @@
 // same for any compiler and target that lay the type out alike. It is 0 for a type that holds no
 // record, or that is partly unknown. `known` remembers each record's digest.
 uint64_t inner_layout_digest(struct shapes *shapes, struct map *known, const struct type *type);
+
+// Whether each compiler defines the type in a header of its own, with its own names for the
+// members.
+bool has_compiler_named_members(const char *name);

@@ -247,6 +247,15 @@ static bool is_system_path(const char *path)
         "/mingw-w64-crt/", "-mingw32/include/", "-eabi/include/",
     };
 
+    // Microsoft's headers, where they are installed and where its runtime libraries are built.
+    static const char *const windows_parts[] = {
+        "/Windows Kits/", "/Microsoft Visual Studio", "/VC/Tools/MSVC/", "/vctools/", "minkernel/",
+        "onecore/",       "/WindowsSDKInc/",          "/.xwin-cache/",
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(windows_parts); i++)
+        if (strcasestr(path, windows_parts[i]))
+            return true;
     if (starts_with_any(path, roots) || is_cross_sysroot(path))
         return true;
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
