@@ -55,3 +55,15 @@ load helpers
     compile_cxx -femit-class-debug-always <<<"$source"
     expect_error 0 'unless some code constructs the class' t.o
 }
+
+@test "Go and Rust are offered their own options" {
+    needs go rustc
+    echo 'package main; func main() {}' >main.go
+    GOCACHE=$PWD/cache GOPATH=$PWD/path GOPROXY=off go build -ldflags=-w -o app main.go
+    expect_error 3 'without -s and -w' app
+    echo 'pub struct Pair(u8, u64); pub fn first(pair: &Pair) -> u8 { pair.0 }' >k.rs
+    rustc -A warnings -C debuginfo=1 --crate-type lib --emit obj k.rs
+    expect_error 3 debuginfo=2 -t Pair k.o
+    rustc -A warnings -C debuginfo=2 --crate-type lib --emit obj k.rs
+    expect_names k::Pair -t Pair k.o
+}

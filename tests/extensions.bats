@@ -100,3 +100,12 @@ set_section_type() {
     said unsupported
     expect_same_by_walk t.o
 }
+
+@test "an unknown kind of unit or of compression is unsupported" {
+    compile_c <<<"$ITEM"
+    patch_bytes t.o .debug_info 6 85
+    expect_error 2 'units of type 0x85 are unsupported' t.o
+    compile_c -gz=zlib -fno-eliminate-unused-debug-types <<<'#include <stdio.h>'
+    patch_bytes t.o .debug_info 0 07
+    expect_error 2 'compressed in an unsupported way' t.o
+}

@@ -46,8 +46,13 @@ static struct error *read_compression_header(const struct image *image, struct s
     cursor_skip(&header, word - 4);
     section->size = cursor_unsigned(&header, word);
     cursor_skip(&header, word);
-    if (header.failed || (method != COMPRESSED_WITH_ZLIB && method != COMPRESSED_WITH_ZSTD))
-        return error_damaged("section '%s' is compressed in an unknown way", section->name);
+    if (header.failed)
+        return error_damaged("section '%s' is too short to be compressed", section->name);
+    if (method != COMPRESSED_WITH_ZLIB && method != COMPRESSED_WITH_ZSTD)
+        return error_with_cure(
+            error_new(ERROR_INPUT, "section '%s' is compressed in an unsupported way (type %u)",
+                      section->name, (unsigned)method),
+            "build it with -gz=zlib, or without compression");
     section->compression = method == COMPRESSED_WITH_ZLIB ? COMPRESSION_ZLIB : COMPRESSION_ZSTD;
     section->bytes = cursor_bytes(&header, cursor_left(&header));
     return NULL;

@@ -37,7 +37,13 @@ struct error *explain_unsupported_debug_info(const struct image *image)
                                              image->name, formats[i].format),
                                    "build it with -gdwarf");
     }
-    if (!was_built_with_debug_info(image) || image_find_section(image, ".gnu_debuglink"))
+    if (image_find_section(image, ".gnu_debuglink"))
+        return NULL;
+    if (image_find_section(image, ".go.buildinfo") || image_find_section(image, "__go_buildinfo"))
+        return error_with_cure(error_new(ERROR_NOTHING, "%s: no debug info", image->name),
+                               "Go writes it unless told not to; build without -s and -w in "
+                               "-ldflags, and do not strip the program");
+    if (!was_built_with_debug_info(image))
         return NULL;
     return error_with_cure(
         error_new(ERROR_NOTHING, "%s: no debug info; it was stripped after it was compiled",

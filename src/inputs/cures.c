@@ -56,15 +56,20 @@ struct error *cure_missing_type(struct error *error, const struct store *store)
 {
     bool may_add_option = store->toolchains.count == 0;
     bool has_option = false;
+    bool has_rust = false;
 
     ARRAY_EACH (slot, store->toolchains.slots, store->toolchains.capacity) {
         const struct toolchain *toolchain = slot->value;
 
+        has_rust |= toolchain && toolchain->language == LANGUAGE_RUST;
         if (!toolchain || !is_c_family(toolchain))
             continue;
         has_option |= (toolchain->options & OPTION_UNUSED_TYPES) != 0;
         may_add_option |= !(toolchain->options & OPTION_UNUSED_TYPES);
     }
+    if (has_rust && store->records.count == 0)
+        return error_with_cure(error, "rustc describes types only at -C debuginfo=2, which is "
+                                      "Cargo's `debug = true`, and only those that code uses");
     if (may_add_option)
         return error_with_cure(error, "compilers drop the types that no code uses; "
                                       "-fno-eliminate-unused-debug-types keeps them");

@@ -166,6 +166,13 @@ static bool add_base(struct decoder *decoder, struct node node, struct record_dr
         base.vtable_offset = die_vtable_offset(&draft->die, is_big_endian(draft));
     else
         base.offset = byte_offset(draft);
+    if (is_c_family(draft->record.toolchain) &&
+        (base.type->kind == TYPE_OTHER ||
+         (!base.is_virtual && base.offset == UNKNOWN && die_has(&draft->die, NUMBER_LOCATION) &&
+          !die_has_constant(&draft->die, NUMBER_LOCATION))))
+        return decoder_fail(
+            decoder,
+            error_new(ERROR_INPUT, "a base class is described in a way that is unsupported"));
     // In another language this is no damage, and the bytes that are left out pass for no padding.
     if (node_language(node) == LANGUAGE_OTHER &&
         (base.type->kind != TYPE_RECORD || (!base.is_virtual && base.offset > MAX_TYPE_SIZE)))

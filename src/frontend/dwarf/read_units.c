@@ -307,7 +307,7 @@ static void report_totals(const struct pass *pass)
                                                "%s: no debug info for types, only line tables "
                                                "(from -g1 or -gline-tables-only)",
                                                name),
-                                     "build it with -g"));
+                                     "build it with -g in place of that option"));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "frontend/dwarf/scan/outline.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "frontend/dwarf/scan/nameless.h"
 #include "frontend/dwarf/scan/producer.h"
@@ -61,6 +62,23 @@ enum die_role die_role(uint64_t tag)
     }
 }
 
+// Most units of a program have one producer, whose options are then read once.
+static void identify_toolchain(struct outline *outline)
+{
+    const struct unit_root *root = &outline->root;
+    const struct target *target = &root->unit->source->image->target;
+    unsigned version = root->unit->sizes.version;
+    uint64_t key = hash_mix_string(hash_mix(hash_mix(target_hash(target), root->language), version),
+                                   root->producer ? root->producer : "");
+
+    if (outline->language && key == outline->producer_key)
+        return;
+    outline->producer_key = key;
+    outline->language = language_identify(root->language, root->producer);
+    outline->toolchain = toolchain_identify(target, outline->language, root->producer, version);
+    outline->toolchain_hash = toolchain_identity(&outline->toolchain);
+}
+
 struct error *outline_begin(struct outline *outline, const struct unit *unit)
 {
     struct unit_root *root = &outline->root;
@@ -70,10 +88,7 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
     file_table_reset(&outline->files, root);
     PASS(unit_read_root(unit, root));
     unit_root_inherit(root);
-    outline->language = language_identify(root->language, root->producer);
-    outline->toolchain = toolchain_identify(&unit->source->image->target, outline->language,
-                                            root->producer, unit->sizes.version);
-    outline->toolchain_hash = toolchain_identity(&outline->toolchain);
+    identify_toolchain(outline);
     *outline_append(outline) = (struct entry){.flags = ENTRY_KEEPS_VARIABLES};
     return NULL;
 }

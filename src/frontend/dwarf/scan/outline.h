@@ -58,6 +58,7 @@ struct outline {
     const struct source_language *language;
     struct toolchain toolchain;
     uint64_t toolchain_hash;
+    uint64_t producer_key; // a hash of all that the three above were worked out from
     struct file_table files;
     VECTOR(struct entry) entries;
     VECTOR(uint32_t) last_in_stretch; // see outline_find

@@ -3,11 +3,25 @@
 #include "base/text.h"
 #include "frontend/dwarf/scan/unit_root.h"
 
-// The numbers of the form and of the attribute, as ULEBs.
+// Whether the bytes hold a number of 8 to 14 bits as a ULEB. Few of them have their top bit set, so
+// this is much faster than memmem.
+static bool holds_uleb(struct bytes bytes, unsigned number)
+{
+    for (uint64_t at = 0; at + 1 < bytes.size; at++) {
+        const uint8_t *found =
+            memchr(bytes.data + at, (uint8_t)(number | 0x80), bytes.size - at - 1);
+
+        if (!found || found[1] == number >> 7)
+            return found != NULL;
+        at = (uint64_t)(found - bytes.data);
+    }
+    return false;
+}
+
 bool abbrevs_may_have_extensions(struct bytes section)
 {
-    return section.size && (memmem(section.data, section.size, "\x81\x40", 2) ||
-                            memmem(section.data, section.size, "\xb1\x42", 2));
+    return holds_uleb(section, FORM_ADDRESS_INDEX_AND_OFFSET) ||
+           holds_uleb(section, DW_AT_GNU_dwo_id);
 }
 
 static void add_uleb(struct text *table, uint64_t number)

@@ -32,7 +32,7 @@ static struct error *read_header(struct unit *unit)
     read_initial_length(&header, &sizes->offset_size);
     uint16_t version = cursor_u16(&header);
     if (version < 2 || version > 5)
-        return error_with_cure(error_new(ERROR_INPUT, "DWARF version %u is not known", version),
+        return error_with_cure(error_new(ERROR_INPUT, "DWARF version %u is unsupported", version),
                                "if the file is not damaged, build it with -gdwarf-5");
     sizes->version = (uint8_t)version;
     if (version == 5) {
@@ -43,6 +43,9 @@ static struct error *read_header(struct unit *unit)
     if (version < 5)
         sizes->address_size = cursor_u8(&header);
 
+    if (type >= DW_UT_lo_user)
+        return error_with_cure(error_new(ERROR_INPUT, "units of type 0x%x are unsupported", type),
+                               "if the file is not damaged, build it with -gdwarf-4");
     unit->is_type_unit = type == DW_UT_type || type == DW_UT_split_type;
     unit->has_signature = type != DW_UT_compile && type != DW_UT_partial;
     if (unit->has_signature)

@@ -160,6 +160,8 @@ struct error *unit_read_root(const struct unit *unit, struct unit_root *root)
     while (tag && attribute_spec_next(&table, &spec))
         note_attribute(root, &strings, spec.name,
                        form_read(&die, spec.form, spec.implicit, unit->sizes));
+    if (tag > DW_TAG_immutable_type && !table.failed)
+        return error_new(ERROR_INPUT, "a unit with tag 0x%" PRIx64 " is unsupported", tag);
     if (table.failed || die.failed ||
         (tag != DW_TAG_compile_unit && tag != DW_TAG_partial_unit && tag != DW_TAG_type_unit &&
          tag != DW_TAG_skeleton_unit))
