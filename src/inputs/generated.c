@@ -196,6 +196,9 @@ void describe_generated(struct inputs *inputs, const struct layout *layout, stru
 {
     struct lister lister = {.inputs = inputs, .shape = layout->shape, .arena = arena};
 
+    // An empty list would say that the compiler added nothing.
+    if (toolchain_may_hide_fields(layout->shape->record->toolchain))
+        return;
     add_hidden_members(&lister, layout->rows, layout->row_count);
     visit_implicit_functions(&lister, note_implicit);
     add_symbols(&lister);
