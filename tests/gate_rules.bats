@@ -173,6 +173,7 @@ EOF
     printf '[rule]\nmax-size = 1\n' >strict.ini
     printf '[rule]\nmax-size = 9\n' >lax.ini
     expect_error 1 'rules from lax.ini' check --config strict.ini --config lax.ini t.o
+    expect_error 2 '--each-arm needs' check --each-arm t.o
     expect_error 2 'given twice' check --baseline a.json --baseline b.json t.o
     ln -s absent/rules.ini .layoutdump.ini
     expect_error 2 '.layoutdump.ini: No such file' check t.o

@@ -85,13 +85,31 @@ static const struct option_spec format_specs[] = {
 };
 // clang-format on
 
+static bool has_padding_rule(const struct limits *limits)
+{
+    return limits->max_padding != UNKNOWN || limits->forbids_padding;
+}
+
+// Without anything that counts padding, --each-arm would check nothing and say nothing.
+static struct error *require_padding_rule(const struct check_options *options,
+                                          const struct rules *rules)
+{
+    bool is_used = options->baseline_path || has_padding_rule(&options->limits);
+
+    VECTOR_EACH (rule, &rules->list)
+        is_used |= has_padding_rule(&rule->limits);
+    if (options->limits.counts_each_arm && !is_used)
+        return error_new(ERROR_INPUT, "--each-arm needs --max-padding, --no-padding or --baseline");
+    return NULL;
+}
+
 static struct error *load_all_rules(const struct check_options *options, struct rules *rules)
 {
     if (!options->rules_paths.count)
         PASS(load_rules(NULL, rules));
     VECTOR_EACH (path, &options->rules_paths)
         PASS(load_rules(*path, rules));
-    return NULL;
+    return require_padding_rule(options, rules);
 }
 
 // A file that is to be replaced must be a baseline too, so that a slip of the pen destroys nothing.

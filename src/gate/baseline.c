@@ -119,6 +119,18 @@ enum {
     MEASURE_COUNT,
 };
 
+// The program that wrote an early baseline applied C's rules to every language, and took the slice
+// that ends a Rust struct for one element. Only the size that it stored for those can be relied on.
+static bool was_misread(const struct report *before, const struct report *report)
+{
+    if (before->each_arm)
+        return false;
+    ARRAY_EACH (row, report->rows, report->language == LANGUAGE_RUST ? report->row_count : 0)
+        if (row->kind == ROW_MEMBER && (row->size == UNKNOWN || ends_with(row->type, "[]")))
+            return true;
+    return report->language == LANGUAGE_OTHER;
+}
+
 // Deep padding and unused bits count only where a rule asks about them. An early baseline knows
 // nothing of arms, and did not count the holes under a twin as padding.
 static void take_measures(const struct type_check *state, const struct report *before,
@@ -131,6 +143,10 @@ static void take_measures(const struct type_check *state, const struct report *b
     if (!before->each_arm && state->report->each_arm && new.bytes != UNKNOWN)
         new.bytes -= MIN(new.bytes, report_twin_padding(state->report));
     measures[MEASURE_SIZE] = (struct measure){"size", before->size, state->report->size};
+    if (was_misread(before, state->report)) {
+        measures[MEASURE_SIZE].before = state->report->size == UNKNOWN ? UNKNOWN : before->size;
+        return;
+    }
     measures[MEASURE_PADDING] = (struct measure){"padding", old.bytes, new.bytes};
     if (state->counts_deep)
         measures[MEASURE_DEEP_PADDING] =
@@ -218,7 +234,7 @@ static void add_growth(struct type_check *state, const struct report *before,
         claim.data);
     finding->held_type = origin ? origin->held_type : NULL;
     if (growth->after == UNKNOWN) {
-        finding->cure = "build with -femit-class-debug-always (gcc) or -fstandalone-debug (clang)";
+        finding->cure = "supply what is unknown; the note about it on stderr says how";
         return;
     }
     finding->excess = growth->after - growth->before;

@@ -20,6 +20,14 @@ void check_free(struct check *check)
     arena_free(&check->arena);
 }
 
+const char *quoted_type_name(const struct check *check, const struct report *report,
+                             struct arena *arena)
+{
+    return check->has_several_targets
+               ? arena_printf(arena, "'%s' (%s)", report->name, report->target)
+               : arena_printf(arena, "'%s'", report->name);
+}
+
 static bool wants_same_layout(const struct check *check)
 {
     VECTOR_EACH (rule, &check->rules.list)

@@ -37,6 +37,10 @@ struct check {
 
 void check_free(struct check *check);
 
+// "'point'", or "'point' (TARGET)" where the check has several targets.
+const char *quoted_type_name(const struct check *check, const struct report *report,
+                             struct arena *arena);
+
 // Adds a problem if nothing is left to check.
 void check_select(struct check *check, problem_list *problems);
 

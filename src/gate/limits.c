@@ -9,11 +9,8 @@
 struct finding *add_finding(struct check *check, struct checked_type *type, enum rule_kind rule,
                             struct position position, const char *claim)
 {
-    const struct report *report = type->report;
-    const char *message =
-        check->has_several_targets
-            ? arena_printf(&check->arena, "'%s' (%s) %s", report->name, report->target, claim)
-            : arena_printf(&check->arena, "'%s' %s", report->name, claim);
+    const char *message = arena_printf(&check->arena, "%s %s",
+                                       quoted_type_name(check, type->report, &check->arena), claim);
     struct finding **last = &type->findings;
 
     // Several sections may set the same rule.

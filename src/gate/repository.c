@@ -49,6 +49,7 @@ void repository_open(struct repository *repository)
 void repository_close(struct repository *repository)
 {
     map_free(&repository->relative_by_path);
+    map_free(&repository->shown_by_path);
     arena_free(&repository->arena);
 }
 
@@ -103,7 +104,7 @@ const char *repository_relative(struct repository *repository, const char *path)
     return *relative ? relative : NULL;
 }
 
-const char *repository_show(struct repository *repository, const struct report_place *place)
+static const char *choose_name(struct repository *repository, const struct report_place *place)
 {
     const char *relative = repository_relative(repository, place->path);
 
@@ -114,6 +115,16 @@ const char *repository_show(struct repository *repository, const struct report_p
     // The build was made on another machine, in a checkout that lay somewhere else.
     relative = path_is_absolute(place->file) ? NULL : repository_relative(repository, place->file);
     return relative ? relative : place->file;
+}
+
+const char *repository_show(struct repository *repository, const struct report_place *place)
+{
+    uint64_t key = hash_mix_string(hash_string(place->path), place->file);
+
+    if (!map_has(&repository->shown_by_path, key))
+        map_put(&repository->shown_by_path, key,
+                arena_strdup(&repository->arena, choose_name(repository, place)));
+    return map_get(&repository->shown_by_path, key);
 }
 
 bool repository_is_system(const struct repository *repository, const struct report *report,

@@ -121,8 +121,9 @@ struct error *min_savings_parse(const char *key, const char *value, struct min_s
 
 uint64_t min_savings_bytes(struct min_savings min_savings, uint64_t size)
 {
-    double exact =
-        min_savings.is_percent ? min_savings.amount * (double)size / 100 : min_savings.amount;
+    double exact = min_savings.is_percent
+                       ? min_savings.amount * (double)MIN(size, MAX_TYPE_SIZE) / 100
+                       : min_savings.amount;
 
     return (uint64_t)exact + ((double)(uint64_t)exact < exact);
 }

@@ -55,22 +55,23 @@ void visit_remarks(const struct check *check,
     size_t unjudged = 0;
 
     VECTOR_EACH (type, &check->types) {
-        const char *name = type->report->name;
+        bool has_remark =
+            type->old_name || type->improvement || type->verdict == VERDICT_NOT_JUDGED;
+        const char *name = has_remark ? quoted_type_name(check, type->report, &arena) : NULL;
 
         if (type->old_name)
             add(context, type->position,
-                arena_printf(
-                    &arena,
-                    "'%s' is taken for the baseline's '%s', which is gone and had the same "
-                    "members; --update-baseline records the new name",
-                    name, type->old_name));
+                arena_printf(&arena,
+                             "%s is taken for the baseline's '%s', which is gone and had the same "
+                             "members; --update-baseline records the new name",
+                             name, type->old_name));
         if (type->improvement)
             add(context, type->position,
-                arena_printf(&arena, "'%s' has improved since the baseline: %s", name,
+                arena_printf(&arena, "%s has improved since the baseline: %s", name,
                              type->improvement));
         if (type->verdict == VERDICT_NOT_JUDGED && ++unjudged <= MAX_UNJUDGED_NAMED)
             add(context, type->position,
-                arena_printf(&arena, "'%s' is not judged, because %s", name, type->obstacle));
+                arena_printf(&arena, "%s is not judged, because %s", name, type->obstacle));
     }
     if (unjudged > MAX_UNJUDGED_NAMED)
         add(context, (struct position){0},
