@@ -6,13 +6,15 @@ CLANG_FORMAT ?= clang-format-$(LINTER_VERSION)
 CLANG_TIDY ?= clang-tidy-$(LINTER_VERSION)
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+STRICT_CFLAGS := -O2 -g -Werror
 TOOL_SOURCES := $(wildcard tests/*.c tests/*/*.c)
 FORMATTED = $(SOURCES) $(TOOL_SOURCES) $(shell find src include tests -name '*.h')
 SCRIPTS := $(wildcard .ci/* .packaging/* $(foreach ending,sh bash bats,tests/*.$(ending) tests/*/*.$(ending)))
 FUZZERS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS ?= 300
 LIBDWARF_2 := $(abspath $(BUILD))/libdwarf-2
-RUN_TESTS = LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' MAKEFLAGS= tests/run.py
+RUN_TESTS = LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' \
+	env -u MAKEFLAGS -u CC -u CFLAGS -u BUILD tests/run.py
 HAS_CMOCKA = $(shell $(PKG_CONFIG) --exists cmocka 2>/dev/null && echo yes)
 
 .PHONY: test test-sanitized test-threads test-libdwarf-2 test-install test-corpus test-generators bench fuzz fuzzers \
@@ -37,7 +39,7 @@ $(LIBDWARF_2)/include/libdwarf.h:
 	micromamba create --quiet --yes --prefix $(LIBDWARF_2) --channel conda-forge 'libdwarf-dev>=2'
 
 test-libdwarf-2: $(LIBDWARF_2)/include/libdwarf.h | always
-	EXPECTED_LIBDWARF=2. $(MAKE) BUILD=$(BUILD)/with-libdwarf-2 CFLAGS='-O1 -Werror' \
+	EXPECTED_LIBDWARF=2. $(MAKE) BUILD=$(BUILD)/with-libdwarf-2 CFLAGS='$(STRICT_CFLAGS)' \
 		DWARF_CFLAGS='-isystem $(LIBDWARF_2)/include' \
 		DWARF_LIBS='-L$(LIBDWARF_2)/lib -Wl,-rpath,$(LIBDWARF_2)/lib -ldwarf' test
 
@@ -93,7 +95,7 @@ lint-format: | always
 
 # Some of gcc's warnings come from its optimizer, and none of clang's do.
 lint-compilers: $(PAGES) | always
-	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' $(BUILD)/gcc/layoutdump $(BUILD)/gcc/generate \
+	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='$(STRICT_CFLAGS)' $(BUILD)/gcc/layoutdump $(BUILD)/gcc/generate \
 		$(BUILD)/gcc/$(SONAME) $(BUILD)/gcc/$(notdir $(RUNTIME))
 	@$(CLANG) -fsyntax-only -Werror $(LINT_FLAGS) $(SOURCES)
 

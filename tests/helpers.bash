@@ -19,8 +19,7 @@ needs() {
     NEEDED+=("$@")
     [[ -n ${is_in_test:-} ]] || return 0
     for tool in "$@"; do
-        [[ $tool == /* && -e $tool ]] || PATH=${PATH#"${TEST_CACHE:-}/compilers:"} command -v "$tool" >/dev/null ||
-            skip "needs $tool"
+        [[ $tool == /* && -e $tool ]] || command -v "$tool" >/dev/null || skip "needs $tool"
     done
 }
 
