@@ -14,11 +14,13 @@ from pathlib import Path
 
 import census
 import pdb_speed
+import queries
 import scaling
 import speed
 import tracing
 
-PARTS = {"speed": speed, "pdb": pdb_speed, "scaling": scaling, "census": census, "trace": tracing}
+PARTS = {"speed": speed, "pdb": pdb_speed, "queries": queries, "scaling": scaling,
+         "census": census, "trace": tracing}
 
 
 class Bench:

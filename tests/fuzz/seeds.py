@@ -6,6 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from make_btf import Btf  # noqa: E402
+
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 SECTIONS = "info types abbrev str line_str str_offsets line addr".split()
 SEPARATOR = b"\n-section-\n"
@@ -86,6 +89,20 @@ def debug_sections(path, scratch):
     return b"".join(section(name) + SEPARATOR for name in SECTIONS)
 
 
+def btf_seeds(folder):
+    """What clang and gcc write, and a module with its base in front."""
+    seeds = []
+    for compiler in "clang -g --target=bpfel", "clang -g --target=bpfeb", "gcc -gbtf":
+        run(folder, f"{compiler} -c {FIXTURES / 'queues.c'} -o btf.o")
+        run(folder, "llvm-objcopy --dump-section .BTF=section btf.o")
+        seeds.append((folder / "section").read_bytes())
+    base = Btf()
+    node = base.struct("node", 8, ("id", base.integer("long", 8), 0))
+    module = Btf(base)
+    module.struct("inode", 8, ("link", node, 0))
+    return [*seeds, bytes(base) + b"\n-module-\n" + bytes(module)]
+
+
 def main(root):
     shutil.rmtree(root, ignore_errors=True)
     objects = build_objects(root / "containers")
@@ -96,6 +113,7 @@ def main(root):
                     for path in objects if path.suffix == ".so" for way in range(11)],
         "codeview": [path.read_bytes() for path in objects if path.stem.startswith("codeview")
                      and path.suffix != ".dll"],
+        "btf": btf_seeds(root),
         "names": [name.encode() for name in NAMES],
         "expressions": [b"(1 + 0x2 * -3 % ~4) << 62 >= 5.5 / 'c' || !this && *this",
                         b'"a" < "b\\n"',
