@@ -95,6 +95,11 @@ struct forced { char a; long b; char c; } f;
 EOF
     expect_json '[.types[].align]' '[32,8]' -t hidden -t forced t.o
     expect_json '[.types[].align]' '[null,8]' --from btf -t hidden -t forced t.o
+    expect_exit 0 --from btf --reorder -t hidden t.o
+    printed 'depends on its alignment'
+    expect_exit 0 --from btf --reorder -t forced t.o
+    printed 'from 24 to 16'
+    printed 'no member has an alignment attribute'
 }
 
 @test "a module is read over its base, which names the machine" {

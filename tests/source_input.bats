@@ -35,6 +35,27 @@ EOF
     done
 }
 
+@test "an instance may be named by an alias template, a macro or a constant" {
+    cat >ring.hpp <<'EOF'
+#define SLOTS 4
+const int spare = 1;
+template <class T, int N> struct Ring { T slots[N]; };
+template <class T> using Pair = Ring<T, 2>;
+EOF
+    for cxx in g++ clang++; do
+        CXX=$cxx expect_names 'Ring<char, 5> | Ring<int, 2>' --cflags -O2 \
+            -t 'Ring<char, SLOTS + spare>' -t 'Pair<int>' ring.hpp
+        lacks "$output" layoutdump_
+    done
+}
+
+@test "a source file with nothing in it is only noted beside others" {
+    echo 'struct s { int i; };' >s.c
+    touch empty.c
+    expect_error 0 'empty.c: it defines nothing' s.c empty.c
+    expect_error 3 'empty.c: it defines nothing' empty.c
+}
+
 @test "a .h is C unless it only compiles as C++, or hides the type from C" {
     printf 'struct empty {};\n#ifdef __cplusplus\nstruct Extra { int i; };\n#endif\n' >t.h
     expect_json '.types[0] | [.language, .size, .file]' '["c",0,"t.h"]' -t empty t.h
@@ -76,6 +97,8 @@ EOF
         "'my include'" >compile_commands.json
     expect_size 4 src/net/sized.h
     expect_size 4 --compile-commands . src/net/sized.h
+    echo '[{"file": "src/main.c", "command": "cd src && cc -I../my\\ include -DWIDTH=5 -c main.c && rm -f x"}]' >compile_commands.json
+    expect_size 5 src/net/sized.h
     printf '[\n{"file": "a.c" "command": ""}]' >compile_commands.json
     expect_error 2 'compile_commands.json: line 2: invalid JSON' src/net/sized.h
     echo '[{"file": "a.c"}]' >compile_commands.json
@@ -110,6 +133,13 @@ EOF
     expect_size 4 src/net/sized.h
     echo "[{\"file\": \"a.c\", \"command\": \"/opt/pdp11-none-gcc $flags\"}]" >compile_commands.json
     expect_error 2 'pdp11-none-gcc, which is not on PATH' src/net/sized.h
+    echo "[{\"file\": \"a.c\", \"command\": \"iccarm $flags\"}]" >compile_commands.json
+    expect_error 0 'iccarm, which is no gcc or clang' src/net/sized.h
+}
+
+@test "the target of CC holds for C++ too" {
+    echo 'class sized { long l; };' >t.h
+    CC='gcc -m32' expect_size 4 t.h
 }
 
 @test "the compiler's errors are shown, and other inputs are still read" {

@@ -160,7 +160,7 @@ static bool has_sign(const struct type *type)
 
 static struct enum_report describe_enum(struct named_values *values, const struct alias *found)
 {
-    struct arena *arena = &values->inputs->arena;
+    struct arena *arena = values->inputs->search_arena;
     const struct type *type = type_bare(found->type);
     struct enumerator *enumerators = ARENA_ARRAY(arena, struct enumerator, type->enumerator_count);
     SCOPED(text_free) struct text underlying = {0};

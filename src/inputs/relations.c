@@ -268,7 +268,7 @@ static void list_matches(struct relations *relations, struct relation *relation,
             continue;
         }
         add_path(relations, relation, *step, &path);
-        VECTOR_PUSH(matches, arena_strdup(&relations->inputs->arena,
+        VECTOR_PUSH(matches, arena_strdup(relations->inputs->search_arena,
                                           path.length ? path.data : type_bare(step->type)->name));
     }
 }
@@ -304,7 +304,7 @@ static bool admits(struct relations *relations, struct selected *selected, bool 
 
         list_matches(relations, relation, shape, &entered, &matches);
     }
-    selected->matches = ARENA_COPY_VECTOR(&relations->inputs->arena, &matches);
+    selected->matches = ARENA_COPY_VECTOR(relations->inputs->search_arena, &matches);
     selected->match_count = matches.count;
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "inputs/closure.h"
+#include "inputs/compile/instances.h"
 #include "inputs/not_found.h"
 #include "inputs/relations.h"
 #include "inputs/snapshots.h"
@@ -13,6 +14,7 @@ enum {
 
 struct request {
     struct pattern pattern;
+    struct pattern instance; // what stands for it in a compiled source file; or zeroed
     hit_list hits;
 };
 
@@ -42,6 +44,8 @@ static bool look_up_request(struct selector *selector, struct request *request)
     request->hits.count = 0;
     if (!asks_for_enum(request->pattern.typed))
         look_up_name(selector->inputs, &request->pattern, &request->hits);
+    if (!request->hits.count && request->instance.typed)
+        look_up_name(selector->inputs, &request->instance, &request->hits);
     return request->hits.count > 0;
 }
 
@@ -141,6 +145,9 @@ static void read_requested(struct selector *selector)
     VECTOR_EACH (request, &selector->requests)
         needs_all |= is_surely_glob(request->pattern.typed) ||
                      !pattern_add_keywords(&request->pattern, &selector->read);
+    VECTOR_EACH (request, &selector->requests)
+        if (request->instance.typed)
+            pattern_add_keywords(&request->instance, &selector->read);
     relations_add_keywords(query, needs_all, &selector->read, inputs->search_arena);
     if (selector->read.list.count) {
         bool stops_early = query->stops_at_first && !needs_all && !query_has_relations(query);
@@ -279,6 +286,16 @@ static void mark_types_of_sources(const struct inputs *inputs, selection *chosen
             chosen->items[i]->is_named = true;
 }
 
+static struct request request_for(struct inputs *inputs, const char *typed)
+{
+    struct arena *arena = inputs->search_arena;
+    struct request request = {.pattern = pattern_new(typed, arena)};
+
+    if (inputs->source_paths.count && strchr(typed, '<'))
+        request.instance = pattern_new(instance_alias(typed, arena), arena);
+    return request;
+}
+
 // All but the relations.
 static void select_by_name(struct inputs *inputs, const struct query *query, selection *result,
                            enum_report_list *enums)
@@ -290,8 +307,7 @@ static void select_by_name(struct inputs *inputs, const struct query *query, sel
                                 .values = {.inputs = inputs}};
 
     VECTOR_EACH (typed, &query->types)
-        VECTOR_PUSH(&selector.requests,
-                    (struct request){.pattern = pattern_new(*typed, inputs->search_arena)});
+        VECTOR_PUSH(&selector.requests, request_for(inputs, *typed));
     read_requested(&selector);
 
     VECTOR_EACH (request, &selector.requests) {

@@ -209,6 +209,12 @@ static struct error *add_object(struct source_reader *reader, struct attempt_at_
     struct image *image = NULL;
 
     PASS(open_object(attempt->run.file, attempt->compilation.path, &image));
+    if (!frontend_for(image, DEBUG_FORMAT_ANY)) {
+        problems_add_note(inputs->problems,
+                          error_new(ERROR_NOTHING, "%s: it defines nothing", image->name));
+        image_close(image);
+        return NULL;
+    }
     inputs_add_image(inputs, image, IMAGE_NAMED, is_extra);
     VECTOR_PUSH(&inputs->source_paths, arena_strdup(&inputs->arena, absolute));
     VECTOR_EACH (wanted, &reader->wanted)

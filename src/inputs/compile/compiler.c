@@ -75,6 +75,14 @@ struct error *compiler_choose_languages(struct compiler_setup *setup, const char
     return NULL;
 }
 
+static void add_note_once(struct compiler_setup *setup, struct error *note)
+{
+    if (map_add(&setup->noted, hash_string(note->message)))
+        problems_add_note(setup->problems, note);
+    else
+        error_free(note);
+}
+
 static bool is_on_path(const char *program)
 {
     for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
@@ -104,9 +112,33 @@ static size_t target_prefix_length(const char *name)
     return SIZE_MAX;
 }
 
+static struct error *add_words_of_variable(struct compiler_setup *setup, const char *variable,
+                                           string_list *command)
+{
+    const char *value = getenv(variable);
+
+    TRY(split_words(value ? value : "", &setup->arena, command), "$%s", variable);
+    return NULL;
+}
+
+// With -x, either of a toolchain's two drivers compiles both languages. So where only one variable
+// names a gcc or a clang, it serves for both: the host's compiler may be for another target.
+static struct error *add_default_compiler(struct compiler_setup *setup,
+                                          struct compilation *compilation)
+{
+    bool is_c = compilation->language == LANGUAGE_C;
+
+    PASS(add_words_of_variable(setup, is_c ? "CXX" : "CC", &compilation->command));
+    VECTOR_EACH (word, &compilation->command)
+        if (target_prefix_length(path_basename(*word)) != SIZE_MAX)
+            return NULL;
+    compilation->command.count = 0;
+    VECTOR_PUSH(&compilation->command, is_c ? "cc" : "c++");
+    return NULL;
+}
+
 // The database's compiler decides the target. But a file must not choose what runs, so it is taken
-// only if it is a gcc or a clang, and only by its name from PATH. With -x, either of a toolchain's
-// two drivers compiles both languages.
+// only if it is a gcc or a clang, and only by its name from PATH.
 static struct error *add_compiler(struct compiler_setup *setup, struct compilation *compilation,
                                   const char *from_database)
 {
@@ -114,19 +146,24 @@ static struct error *add_compiler(struct compiler_setup *setup, struct compilati
     const char *name = from_database ? path_basename(from_database) : "";
     size_t prefix = target_prefix_length(name);
 
-    if (getenv(variable))
-        TRY(split_words(getenv(variable), &setup->arena, &compilation->command), "$%s", variable);
+    PASS(add_words_of_variable(setup, variable, &compilation->command));
     if (compilation->command.count)
         return NULL;
-    if (prefix != SIZE_MAX && is_on_path(name))
+    if (prefix != SIZE_MAX && is_on_path(name)) {
         VECTOR_PUSH(&compilation->command, arena_strdup(&setup->arena, name));
-    else if (prefix == SIZE_MAX || prefix == 0)
-        VECTOR_PUSH(&compilation->command, compilation->language == LANGUAGE_C ? "cc" : "c++");
-    else
-        return error_with_cure(error_new(ERROR_INPUT, "%s builds with %s, which is not on PATH",
-                                         database_path(setup->database), from_database),
-                               "set %s to it; another compiler may give other layouts", variable);
-    return NULL;
+        return NULL;
+    }
+    if (from_database && prefix != 0) {
+        struct error *error = error_with_cure(
+            error_new(ERROR_INPUT, "%s builds with %s, which is %s", database_path(setup->database),
+                      from_database, prefix == SIZE_MAX ? "no gcc or clang" : "not on PATH"),
+            "another compiler may give other layouts; set %s to one for that target", variable);
+
+        if (prefix != SIZE_MAX)
+            return error;
+        add_note_once(setup, error);
+    }
+    return add_default_compiler(setup, compilation);
 }
 
 // The name does not tell, since `cc` can be either.
@@ -166,12 +203,11 @@ static void add_flags(struct compiler_setup *setup, struct compilation *compilat
         VECTOR_PUSH(&compilation->command, arena_strdup(&setup->arena, *word));
     if (standard)
         VECTOR_PUSH(&compilation->command, arena_strdup(&setup->arena, standard));
-    if (flags->plugin && map_add(&setup->noted, hash_string(flags->plugin)))
-        problems_add_note(
-            setup->problems,
-            error_with_cure(error_new(ERROR_INPUT, "%s: %s is left out, as it runs code",
-                                      database_path(setup->database), flags->plugin),
-                            "if it changes layouts, add it with --cflags"));
+    if (flags->plugin)
+        add_note_once(setup,
+                      error_with_cure(error_new(ERROR_INPUT, "%s: %s is left out, as it runs code",
+                                                database_path(setup->database), flags->plugin),
+                                      "if it changes layouts, add it with --cflags"));
 }
 
 // Compilers drop the types that no code uses, and describe a class in full only where its vtable or

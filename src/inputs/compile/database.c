@@ -225,6 +225,33 @@ static struct error *list_words(struct database *database, json_object *command,
     return NULL;
 }
 
+// A "command" can be a line for a shell, such as `cd lib && cc -c a.c && mv a.o ..`. Leaves only
+// the words of the part that names the file, and follows each `cd` before it.
+static void keep_compiling_part(struct database *database, string_list *words,
+                                struct compile_command *command)
+{
+    static const char *const separators[] = {"&&", "||", ";", "|"};
+    bool names_file = false;
+    size_t kept = 0;
+
+    VECTOR_EACH (word, words) {
+        bool ends_part = false;
+
+        ARRAY_EACH (separator, separators, ARRAY_LENGTH(separators))
+            ends_part |= strings_equal(*word, *separator);
+        if (ends_part && names_file)
+            break;
+        if (ends_part && kept == 2 && strings_equal(words->items[0], "cd"))
+            command->directory = absolute_from(database, command->directory, words->items[1]);
+        names_file |= strings_equal(path_basename(*word), path_basename(command->file));
+        if (ends_part)
+            kept = 0;
+        else
+            words->items[kept++] = *word;
+    }
+    words->count = kept;
+}
+
 static bool is_launcher(const char *word)
 {
     static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", "env"};
@@ -246,7 +273,8 @@ struct error *database_command_for(struct database *database, const char *source
     *command = (struct compile_command){.file = entry->file, .directory = entry->directory};
     TRY(list_words(database, entry->command, &words), "%s: the command for %s", database->path,
         entry->file);
-    TRY(compile_flags_add(&command->flags, &words, entry->directory, &database->arena),
+    keep_compiling_part(database, &words, command);
+    TRY(compile_flags_add(&command->flags, &words, command->directory, &database->arena),
         "%s: the command for %s", database->path, entry->file);
     VECTOR_EACH (word, &words)
         if (!command->compiler && !is_launcher(*word))

@@ -1,7 +1,9 @@
 #include "inputs/compile/instances.h"
 
-#include "base/arena.h"
+#include "base/hash.h"
 #include "inputs/lookup.h"
+
+#include <inttypes.h>
 
 bool is_type_name(const char *typed)
 {
@@ -10,6 +12,11 @@ bool is_type_name(const char *typed)
             return false;
     return !is_surely_glob(typed) && !strstr(typed, "<lambda") && !strstr(typed, "<unnamed") &&
            !strstr(typed, "<coroutine");
+}
+
+const char *instance_alias(const char *typed, struct arena *arena)
+{
+    return arena_printf(arena, "layoutdump_instance_%" PRIx64, hash_string(typed));
 }
 
 // Past a comment, a literal or a line for the preprocessor; `at` itself for anything else.
@@ -86,11 +93,18 @@ static void add_using_directives(struct text *code, struct bytes header)
 
 void text_add_instantiations(struct text *code, const string_list *names, struct bytes header)
 {
+    SCOPED(arena_free) struct arena arena = {0};
+
     if (header.size)
         add_using_directives(code, header);
-    text_add(code, "namespace layoutdump_scope {\n#line 1 \"<-t>\"\n");
-    for (size_t i = 0; i < names->count; i++)
-        text_printf(code, "void layoutdump_use_%zu(%s *p) { (void)sizeof *p; }\n", i,
-                    names->items[i]);
+    text_add(code, "namespace layoutdump_scope {\n");
+    for (size_t i = 0; i < names->count; i++) {
+        const char *alias = instance_alias(names->items[i], &arena);
+
+        text_printf(code,
+                    "void use_%zu() { typedef\n#line 1 \"<-t>\"\n%s\n"
+                    "%s; %s *p = 0; (void)sizeof *p; }\n",
+                    i, names->items[i], alias, alias);
+    }
     text_add(code, "}\n");
 }
