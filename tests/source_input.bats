@@ -97,7 +97,7 @@ EOF
         "'my include'" >compile_commands.json
     expect_size 4 src/net/sized.h
     expect_size 4 --compile-commands . src/net/sized.h
-    echo '[{"file": "src/main.c", "command": "cd src && cc -I../my\\ include -DWIDTH=5 -c main.c && rm -f x"}]' >compile_commands.json
+    printf '%s' '[{"file": "src/main.c", "command": "cd src && cc -I../my\\ include -DWIDTH=5 -c main.c && rm -f x"}]' >compile_commands.json
     expect_size 5 src/net/sized.h
     printf '[\n{"file": "a.c" "command": ""}]' >compile_commands.json
     expect_error 2 'compile_commands.json: line 2: invalid JSON' src/net/sized.h

@@ -27,9 +27,10 @@ def reverse_queries(bench):
 def raw_btf(bench):
     table = Table("The kernel's raw BTF", "layoutdump", "`pahole -F btf`", "Times as fast (target)")
     raw = bench.scratch / "vmlinux.btf"
-    subprocess.run(["objcopy", "-O", "binary", "--only-section=.BTF", bench.corpus() / "vmlinux", raw],
-                   check=True)
-    for ours, theirs, target in [(["--all"], [], 1), (["-t", "tcp_sock"], ["-C", "tcp_sock"], None)]:
+    subprocess.run(["objcopy", "-O", "binary", "--only-section=.BTF", bench.corpus() / "vmlinux",
+                    raw], check=True)
+    for ours, theirs, target in [(["--all"], [], 1),
+                                 (["-t", "tcp_sock"], ["-C", "tcp_sock"], None)]:
         runners = [Runner("layoutdump", [bench.layoutdump, *ours, raw], "snd_cwnd"),
                    Runner("pahole", ["pahole", "-F", "btf", *theirs, raw], "snd_cwnd")]
         race(*runners)

@@ -34,11 +34,11 @@ list_layouts() {
 
 @test "the BTF of the kernel and of a module gives the sizes and offsets of their DWARF" {
     for file in vmlinux xfs.ko; do
-        list_layouts --from dwarf "$CORPUS/$file" >dwarf
-        list_layouts --from btf --base-btf "$CORPUS/vmlinux" "$CORPUS/$file" >btf
-        (($(wc -l <btf) > 400))
-        same "$(comm -13 dwarf btf | cut -c1-100)" ''
-        echo "# $file: all $(wc -l <btf) named records of the BTF are among the DWARF's $(wc -l <dwarf)" >&3
+        list_layouts --from dwarf "$CORPUS/$file" >by-dwarf
+        list_layouts --from btf --base-btf "$CORPUS/vmlinux" "$CORPUS/$file" >by-btf
+        (($(wc -l <by-btf) > 400))
+        same "$(comm -13 by-dwarf by-btf | cut -c1-100)" ''
+        echo "# $file: all $(wc -l <by-btf) named records of the BTF are among the DWARF's $(wc -l <by-dwarf)" >&3
     done
 }
 
