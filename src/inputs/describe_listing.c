@@ -97,7 +97,8 @@ static struct finished_body finish_body(struct lister *lister, struct body *body
                                .members = body->members.items,
                                .count = body->members.count,
                                .array_count = &lister->array_count,
-                               .is_under_pragma = lister->is_under_pragma};
+                               .is_under_pragma = lister->is_under_pragma,
+                               .is_nested = record != lister->syntax.record};
     bool is_planned =
         !site.is_comment && can_be_planned(body, size) && plan_record(&plan, lister->syntax.arena);
     size_t next = 0;
@@ -388,7 +389,8 @@ static const struct listing *list_type(struct lister *lister, const struct layou
     return listing;
 }
 
-// The pragma reaches every record inside it, so if one needs it, all are planned again.
+// The pragma reaches every record inside it, so if one needs it, all are planned again. It also
+// makes a declaration mean the same with and without -fpack-struct.
 void describe_listing(struct inputs *inputs, const struct layout *layout, bool expands,
                       struct report *report, struct arena *arena)
 {
@@ -397,6 +399,6 @@ void describe_listing(struct inputs *inputs, const struct layout *layout, bool e
     struct lister packed = {.syntax = syntax, .expands = expands, .is_under_pragma = true};
 
     report->listing = list_type(&plain, layout, report);
-    if (plain.needs_pragma)
+    if (plain.needs_pragma || layout->shape->record->toolchain->max_field_align)
         report->listing = list_type(&packed, layout, report);
 }

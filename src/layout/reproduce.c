@@ -209,6 +209,9 @@ static bool place_members(struct replay *replay)
     for (uint64_t align = replay->max_align; align > wanted; align /= 2)
         if (align_up(end, 8 * align) == 8 * plan->size && align_up(end, 4 * align) < 8 * plan->size)
             wanted = align;
+    // Under Microsoft's ABI the pragma would not override the attribute of a member's type.
+    if (plan->is_under_pragma && plan->is_nested)
+        wanted = 1;
     plan->aligned = wanted > lowest_bit(plan->align) && wanted <= replay->max_align ? wanted : 0;
     plan->align = align_larger(plan->align, MAX(plan->aligned, 1));
     if (align_up(end, 8 * lowest_bit(plan->align)) < 8 * plan->size)

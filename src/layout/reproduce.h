@@ -34,6 +34,7 @@ struct record_plan {
     size_t count;
     unsigned *array_count; // numbers the arrays that fill large gaps, whose names must differ
     bool is_under_pragma; // `#pragma pack(1)`, which packs it and overrides its members' attributes
+    bool is_nested;       // in the record that is listed
 
     // The plan.
     bool is_packed;
