@@ -5,9 +5,12 @@
 #include "frontend/codeview/companions.h"
 #include "frontend/codeview/read_types.h"
 
+#include <stdatomic.h>
+
 struct source {
     struct type_file file;
     struct cv_decoder decoder;
+    unsigned decoder_owner; // the number of the state whose store it decodes into
     bool is_open;
 };
 
@@ -17,7 +20,9 @@ struct shared_file {
     struct source source; // of a type server
 };
 
+// Several readers can take turns with one build, each with a state and a store of its own.
 struct state {
+    unsigned number; // from 1
     struct type_sink sink;
     const struct read_options *options;
     struct map shared_files; // by the hash of their identity
@@ -83,10 +88,11 @@ static void close_build(struct build *build)
 static void *new_state(const struct type_sink *sink, const struct read_options *options,
                        size_t slots)
 {
+    static atomic_uint count;
     struct state *state = xmalloc(sizeof *state);
 
     (void)slots;
-    *state = (struct state){.sink = *sink, .options = options};
+    *state = (struct state){.number = ++count, .sink = *sink, .options = options};
     return state;
 }
 
@@ -145,17 +151,23 @@ static struct error *open_source(struct state *state, struct build *build, struc
             source = &shared->source;
         }
     }
+    if (precompiled && source->decoder_owner != state->number) // it borrows from that state's image
+        source_close(source);
     *result = source;
-    if (source->is_open)
-        return NULL;
 
-    struct error *error = type_file_open(image, precompiled, user, &source->file);
+    struct error *error =
+        source->is_open ? NULL : type_file_open(image, precompiled, user, &source->file);
     if (error) {
         source_close(source);
         return error_within(error, "%s", image->name);
     }
-    cv_decoder_init(&source->decoder, &source->file, state->sink.store, state->options, build->id);
     source->is_open = true;
+    if (source->decoder_owner != state->number) {
+        cv_decoder_free(&source->decoder);
+        cv_decoder_init(&source->decoder, &source->file, state->sink.store, state->options,
+                        build->id);
+        source->decoder_owner = state->number;
+    }
     return NULL;
 }
 
