@@ -1,4 +1,4 @@
-"""Reads what clang says of classes under Microsoft's ABI: its two dumps, and the tables in its IR."""
+"""Reads what clang says of classes under Microsoft's ABI, in its two dumps and in its IR."""
 import collections
 import dataclasses
 import re
@@ -8,7 +8,7 @@ import re
 class Layout:
     size: int = 0
     align: int = 0
-    fields: list = dataclasses.field(default_factory=list)  # (kind or name, bit offset), of all subobjects
+    fields: list = dataclasses.field(default_factory=list)  # (kind or name, bit offset)
     bases: dict = dataclasses.field(default_factory=dict)  # the direct ones that are not virtual
     virtual_bases: dict = dataclasses.field(default_factory=dict)
     vtordisps: set = dataclasses.field(default_factory=set)
@@ -33,7 +33,9 @@ def read_layout(block):
         elif text.endswith("table pointer)"):
             layout.fields.append(("vfptr" if "vftable" in text else "vbptr", 8 * int(offset)))
         elif "(anonymous" not in text:
-            layout.fields.append((text.removesuffix(" (empty)").split()[-1], 8 * int(offset) + int(bit or 0)))
+            layout.fields.append(
+                (text.removesuffix(" (empty)").split()[-1], 8 * int(offset) + int(bit or 0))
+            )
             member_depth = len(indent)
     return rows[0][3].split()[1], layout
 
@@ -50,17 +52,28 @@ def read_slot(text):
     signature = re.search(r"\w+::~?\w+\(\w*\)( const)?", text)[0]
     this = re.search(r"this adjustment: (.*?)(-?\d+) non-virtual", text, re.S)
     result = re.search(r"return adjustment .*?: (.*?)(\d+) non-virtual", text, re.S)
-    thunk = "vtordispex" if this and "vbptr" in this[1] else "vtordisp" if this and this[1] else None
-    return Slot(signature, "[pure]" in text, thunk, int(this[2]) if this else 0,
-                (bool(result[1]), int(result[2])) if result else (False, 0))
+    thunk = (
+        "vtordispex" if this and "vbptr" in this[1] else "vtordisp" if this and this[1] else None
+    )
+    return Slot(
+        signature,
+        "[pure]" in text,
+        thunk,
+        int(this[2]) if this else 0,
+        (bool(result[1]), int(result[2])) if result else (False, 0),
+    )
 
 
 def read_vftables(dump):
     """By class, each table as the classes on the way down to its vfptr, and its slots."""
     tables = collections.defaultdict(list)
-    for heading, body in re.findall(r"^VFTable for (.*?) \(\d+ entr\w+\)\.\n(.*?)\n\n", dump, re.M | re.S):
+    for heading, body in re.findall(
+        r"^VFTable for (.*?) \(\d+ entr\w+\)\.\n(.*?)\n\n", dump, re.M | re.S
+    ):
         path = re.findall(r"'(\w+)'", heading)[::-1]
-        slots = [text for text in re.split(r"^ *\d+ \| ", body, flags=re.M)[1:] if "RTTI" not in text]
+        slots = [
+            text for text in re.split(r"^ *\d+ \| ", body, flags=re.M)[1:] if "RTTI" not in text
+        ]
         tables[path[0]].append((path, [read_slot(text) for text in slots]))
     return tables
 

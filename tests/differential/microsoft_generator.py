@@ -12,8 +12,25 @@ typedef int R3::*Data; typedef void (Multiple::*Method)();
 #endif
 inline void *operator new(decltype(sizeof 0), void *place) { return place; }
 """
-MEMBERS = ["char @", "char @", "short @", "int @", "int @", "int @", "long long @", "double @", "void *@", "char @[3]",
-           "int @ : 5", "char @ : 3", "Empty @", "Pair @", "Data @", "Method @", "union { short @; char @_[5]; }"]
+MEMBERS = [
+    "char @",
+    "char @",
+    "short @",
+    "int @",
+    "int @",
+    "int @",
+    "long long @",
+    "double @",
+    "void *@",
+    "char @[3]",
+    "int @ : 5",
+    "char @ : 3",
+    "Empty @",
+    "Pair @",
+    "Data @",
+    "Method @",
+    "union { short @; char @_[5]; }",
+]
 ODD_MEMBERS = ["alignas(8) int @", "alignas(16) char @", "__declspec(align(32)) short @"]
 FUNCTIONS = ["f()", "f(int)", "f() const", "g()", "g(char)", "h()", "k()"]
 COVARIANT = "c()"
@@ -24,13 +41,13 @@ class Class:
     name: str
     is_plain: bool  # nothing in its hierarchy has a pragma or an attribute
     bases: dict  # from a Class to whether it is virtual
-    declarers: dict = dataclasses.field(default_factory=dict)  # of each virtual function, here and above
+    declarers: dict = dataclasses.field(default_factory=dict)  # of each virtual function
     pure: set = dataclasses.field(default_factory=set)  # that may still be pure here
     result: int = 0  # the number of the class that the covariant function returns
 
 
 def choose_bases(random, earlier):
-    """The covariant function is overridden along one line only, since the ABI rejects some forks of it."""
+    """The covariant function comes from one base only, since clang rejects some forks of it."""
     while True:
         bases = random.sample(earlier, min(len(earlier), random.choice([0, 1, 1, 2, 2, 3])))
         if sum(COVARIANT in base.declarers for base in bases) < 2:
@@ -48,14 +65,17 @@ def declare_functions(random, new):
     for function in random.sample(FUNCTIONS + [COVARIANT], len(FUNCTIONS) + 1):
         paths = sum(function in base.declarers for base in new.bases)
         needs_final_overrider = paths > 1 and len(new.declarers[function]) > 1
-        if not needs_final_overrider and not (is_polymorphic and random.random() < (0.35 if paths else 0.2)):
+        if not needs_final_overrider and not (
+            is_polymorphic and random.random() < (0.35 if paths else 0.2)
+        ):
             continue
         new.declarers[function] = new.declarers.get(function, set()) | {new.name}
         is_pure = random.random() < 0.08
         new.pure = new.pure | {function} if is_pure else new.pure - {function}
         if function == COVARIANT:
             new.result = min(3, new.result + random.choice([0, 1, 2]))
-            lines.append(f"virtual R{new.result} *{function} {'= 0;' if is_pure else '{ return 0; }'}")
+            body = "= 0;" if is_pure else "{ return 0; }"
+            lines.append(f"virtual R{new.result} *{function} {body}")
         else:
             lines.append(f"virtual void {function} {'= 0;' if is_pure else '{}'}")
     return lines
@@ -63,20 +83,29 @@ def declare_functions(random, new):
 
 def define(random, new):
     """One class, with code that makes the compiler emit its tables."""
+
     def is_odd(chance):
         return not new.is_plain and random.random() < chance
 
-    lines = [random.choice(ODD_MEMBERS if is_odd(0.08) else MEMBERS).replace("@", f"m{i}") + ";"
-             for i in range(random.choice([0, 1, 1, 2, 3]))]
+    lines = [
+        random.choice(ODD_MEMBERS if is_odd(0.08) else MEMBERS).replace("@", f"m{i}") + ";"
+        for i in range(random.choice([0, 1, 1, 2, 3]))
+    ]
     lines += declare_functions(random, new)
     if random.random() < 0.25:
-        lines.insert(random.randrange(len(lines) + 1), f"{random.choice(['', 'virtual '])}~{new.name}() {{}}")
+        lines.insert(
+            random.randrange(len(lines) + 1), f"{random.choice(['', 'virtual '])}~{new.name}() {{}}"
+        )
     has_constructor = bool(new.pure) or random.random() < 0.4
     attributes = f"__declspec(align({random.choice([8, 16, 32])})) " if is_odd(0.12) else ""
     attributes += "__declspec(empty_bases) " if is_odd(0.1) else ""
-    bases = ", ".join(("virtual " if is_virtual else "") + base.name for base, is_virtual in new.bases.items())
-    text = (f"struct {attributes}{new.name} {': ' if bases else ''}{bases} "
-            f"{{ {new.name + '(); ' if has_constructor else ''}{' '.join(lines)} }};\n")
+    bases = ", ".join(
+        ("virtual " if is_virtual else "") + base.name for base, is_virtual in new.bases.items()
+    )
+    text = (
+        f"struct {attributes}{new.name} {': ' if bases else ''}{bases} "
+        f"{{ {new.name + '(); ' if has_constructor else ''}{' '.join(lines)} }};\n"
+    )
     for pragma, values in ("pack", [1, 2, 4, 8]), ("vtordisp", [0, 2]):
         if is_odd(0.12):
             text = f"#pragma {pragma}(push, {random.choice(values)})\n{text}#pragma {pragma}(pop)\n"
@@ -86,12 +115,14 @@ def define(random, new):
 
 
 def generate(random, count):
-    """The source of `count` hierarchies, and their classes by name. Every second hierarchy is plain."""
+    """The source of `count` hierarchies, of which every second is plain, and their classes."""
     source, classes = PRELUDE, {}
     for number in range(count):
         hierarchy = []
         for index in range(random.randint(3, 7)):
-            hierarchy.append(Class(f"H{number}C{index}", number % 2 == 0, choose_bases(random, hierarchy)))
+            hierarchy.append(
+                Class(f"H{number}C{index}", number % 2 == 0, choose_bases(random, hierarchy))
+            )
             source += define(random, hierarchy[-1])
         classes.update((each.name, each) for each in hierarchy)
     return source, classes

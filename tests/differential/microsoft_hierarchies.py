@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Compares layouts under Microsoft's C++ ABI with clang's, for random hierarchies on three machines.
+"""Compares layouts under Microsoft's C++ ABI with clang's, for random hierarchies on 3 machines.
 
-Each is read as an object, as a program with its PDB, and from clang's DWARF, where nothing may be unknown; and from
-the PDB alone, where it may. One more copy of the PDB claims to be MSVC's, whose order of bases cannot be trusted and
-whose checksums of tables cannot be used.
+Each is read as an object, as a program with its PDB, and from clang's DWARF, where nothing may be
+unknown; and from the PDB alone, where it may. One more copy of the PDB claims to be MSVC's, whose
+order of bases cannot be trusted and whose checksums of tables cannot be used.
 """
 import pathlib
 import random
@@ -19,20 +19,40 @@ MAX_UNKNOWN_SHARE = 0.15
 
 class Truth:
     def __init__(self, stem, target, flags, classes):
-        dump = harness.run("clang++", f"--target={target}", "-w", "-g", "-fstandalone-debug", "-S", "-emit-llvm",
-                           "-Xclang", "-fdump-record-layouts", "-Xclang", "-fdump-vtable-layouts", *flags,
-                           f"{stem}.cpp", "-o", f"{stem}.ll")
+        dump = harness.run(
+            "clang++",
+            f"--target={target}",
+            "-w",
+            "-g",
+            "-fstandalone-debug",
+            "-S",
+            "-emit-llvm",
+            "-Xclang",
+            "-fdump-record-layouts",
+            "-Xclang",
+            "-fdump-vtable-layouts",
+            *flags,
+            f"{stem}.cpp",
+            "-o",
+            f"{stem}.ll",
+        )
         harness.run("clang", f"--target={target}", "-w", "-c", f"{stem}.ll", "-o", f"{stem}.obj")
         self.classes, self.has_rtti = classes, "-frtti" in flags
         self.layouts = dumps.read_layouts(dump)
         self.vftables = dumps.read_vftables(dump)
-        self.vbtables, self.vftable_names = dumps.read_table_symbols(pathlib.Path(f"{stem}.ll").read_text())
+        self.vbtables, self.vftable_names = dumps.read_table_symbols(
+            pathlib.Path(f"{stem}.ll").read_text()
+        )
 
     def vfptr_offset(self, path):
         offset = 0
         for outer, inner in zip(path, path[1:]):
             direct = self.layouts[outer].bases
-            offset = offset + direct[inner] if inner in direct else self.layouts[path[0]].virtual_bases[inner]
+            offset = (
+                offset + direct[inner]
+                if inner in direct
+                else self.layouts[path[0]].virtual_bases[inner]
+            )
         return offset
 
 
@@ -43,33 +63,58 @@ class Judge:
         self.sees_rtti = truth.has_rtti and "MSVC" not in form
 
     def fact(self, topic, reported, truth):
-        self.score.judge(f"{self.form}, {topic}", f"{self.where} {self.name}", reported, truth, self.may_be_unknown)
+        self.score.judge(
+            f"{self.form}, {topic}",
+            f"{self.where} {self.name}",
+            reported,
+            truth,
+            self.may_be_unknown,
+        )
 
     def leaves_no_trace(self, base):
-        """Without RTTI, nothing in a file need show a vtordisp that a #pragma asks for and that no thunk reads."""
+        """Without RTTI, nothing need show a #pragma's vtordisp that no thunk reads."""
         start = self.truth.layouts[self.name].virtual_bases[base]
-        slots = [slot for path, slots in self.truth.vftables[self.name] for slot in slots
-                 if self.truth.vfptr_offset(path) == start]
-        return not (self.sees_rtti or self.truth.classes[self.name].is_plain or
-                    any(slot.thunk and not slot.is_pure for slot in slots))
+        slots = [
+            slot
+            for path, slots in self.truth.vftables[self.name]
+            for slot in slots
+            if self.truth.vfptr_offset(path) == start
+        ]
+        return not (
+            self.sees_rtti
+            or self.truth.classes[self.name].is_plain
+            or any(slot.thunk and not slot.is_pure for slot in slots)
+        )
 
     def rows(self, record, layout):
-        bases = {row["name"]: row["offset"] for row in record["rows"] if row["kind"] == "virtual_base"}
+        bases = {
+            row["name"]: row["offset"] for row in record["rows"] if row["kind"] == "virtual_base"
+        }
         vtordisps = {row["name"]: row for row in record["rows"] if row["kind"] == "vtordisp"}
         self.fact("sizes", record["size"], layout.size)
-        self.score.require(record["align"] in (None, layout.align) or not self.truth.classes[self.name].is_plain,
-                           f"{self.where} {self.name}: alignment {record['align']}, not {layout.align}")
+        self.score.require(
+            record["align"] in (None, layout.align) or not self.truth.classes[self.name].is_plain,
+            f"{self.where} {self.name}: alignment {record['align']}, not {layout.align}",
+        )
         for base, offset in layout.virtual_bases.items():
             row = vtordisps.get(base)
             self.fact("virtual bases", bases[base], offset)
             if not row and base in layout.vtordisps and self.leaves_no_trace(base):
                 self.score.counts[f"{self.form}, vtordisps", "without a trace"] += 1
                 continue
-            self.fact("vtordisps", bool(row) if not row or row["size"] else None, base in layout.vtordisps)
+            self.fact(
+                "vtordisps", bool(row) if not row or row["size"] else None, base in layout.vtordisps
+            )
             if row and row["offset"] is not None:
                 self.fact("vtordisps", row["offset"], offset - 4)
-        fields = [(row.get("name", row["kind"]), row.get("bit_offset", row["offset"] and 8 * row["offset"]))
-                  for row in harness.leaves(record["rows"]) if row["kind"] not in ("padding", "vtordisp")]
+        fields = [
+            (
+                row.get("name", row["kind"]),
+                row.get("bit_offset", row["offset"] and 8 * row["offset"]),
+            )
+            for row in harness.leaves(record["rows"])
+            if row["kind"] not in ("padding", "vtordisp")
+        ]
         placed = [field for field in fields if field[1] is not None]
         self.fact("offsets", len(fields), len(layout.fields))
         for field in placed:
@@ -77,19 +122,39 @@ class Judge:
         is_known = len(placed) == len(fields) and None not in bases.values()
         if bases and self.may_be_unknown:
             kind = "plain" if self.truth.classes[self.name].is_plain else "other"
-            self.fact(f"{kind} classes with virtual bases",
-                      is_known and all(row["size"] for row in vtordisps.values()) or None, True)
+            self.fact(
+                f"{kind} classes with virtual bases",
+                is_known and all(row["size"] for row in vtordisps.values()) or None,
+                True,
+            )
 
     def slot(self, reported, slot, vfptr, layout):
-        self.fact("slots", (reported["signature"], reported["kind"] == "pure"), (slot.signature, slot.is_pure))
+        self.fact(
+            "slots",
+            (reported["signature"], reported["kind"] == "pure"),
+            (slot.signature, slot.is_pure),
+        )
         if slot.is_pure:
             return
         adjustment = reported["this_adjust"]
-        thunk = "vtordispex" if reported.get("vtordispex") else "vtordisp" if reported.get("vtordisp") else None
+        thunk = (
+            "vtordispex"
+            if reported.get("vtordispex")
+            else "vtordisp"
+            if reported.get("vtordisp")
+            else None
+        )
         if thunk == "vtordispex" and adjustment is not None:  # clang counts from the overrider
             starts = [offset for name, offset in layout.subobjects if name == reported["class"]]
-            adjustment = min((adjustment + vfptr - start for start in starts), key=lambda it: it != slot.this_adjust)
-        self.fact("adjustments", None if adjustment is None else (adjustment, thunk), (slot.this_adjust, slot.thunk))
+            adjustment = min(
+                (adjustment + vfptr - start for start in starts),
+                key=lambda it: it != slot.this_adjust,
+            )
+        self.fact(
+            "adjustments",
+            None if adjustment is None else (adjustment, thunk),
+            (slot.this_adjust, slot.thunk),
+        )
         is_virtual = reported.get("result_vbase", False)
         result = reported.get("result_adjust", 0)
         if is_virtual and result is not None:  # clang counts from the virtual base
@@ -106,7 +171,11 @@ class Judge:
             self.fact("vftables", table and table["slots"] and len(table["slots"]), len(slots))
             for each, slot in zip(table and table["slots"] or [], slots):
                 self.slot(each, slot, vfptr, layout)
-        self.fact("names", {table["name"] for table in record["vftables"]}, self.truth.vftable_names[self.name])
+        self.fact(
+            "names",
+            {table["name"] for table in record["vftables"]},
+            self.truth.vftable_names[self.name],
+        )
         vbtables = {table["name"]: table["entries"] for table in record.get("vbtables", [])}
         self.fact("names", set(vbtables), set(self.truth.vbtables[self.name]))
         for name, entries in self.truth.vbtables[self.name].items():
@@ -122,7 +191,11 @@ class Judge:
 
 def as_from_msvc(pdb):
     """Renames the compiler, and the tables, so that their checksums cannot be found."""
-    return pdb.replace(b"clang version", b"Microsoft (R)").replace(b"??_8", b"x?_8").replace(b"??_R4", b"x?_R4")
+    return (
+        pdb.replace(b"clang version", b"Microsoft (R)")
+        .replace(b"??_8", b"x?_8")
+        .replace(b"??_R4", b"x?_R4")
+    )
 
 
 def check(job):
@@ -134,23 +207,49 @@ def check(job):
     pathlib.Path(f"{stem}.cpp").write_text(source)
 
     truth = Truth(stem, target, ["-gcodeview", rtti], classes)
-    harness.run("lld-link", "/dll", "/noentry", "/nodefaultlib", "/debug", "/force:unresolved", "/opt:noref,icf",
-                f"/out:{stem}.dll", f"{stem}.obj")
+    harness.run(
+        "lld-link",
+        "/dll",
+        "/noentry",
+        "/nodefaultlib",
+        "/debug",
+        "/force:unresolved",
+        "/opt:noref,icf",
+        f"/out:{stem}.dll",
+        f"{stem}.obj",
+    )
     pdb = pathlib.Path(f"{stem}.pdb").read_bytes()
     pathlib.Path(f"{stem}.msvc").write_bytes(as_from_msvc(pdb))
-    for form, ending in ("object", "obj"), ("program", "dll"), ("PDB alone", "pdb"), ("PDB as MSVC's", "msvc"):
-        Judge(score, truth, form, f"{stem}.{ending}", may_be_unknown="PDB" in form).file(f"{stem}.{ending}")
+    for form, ending in (
+        ("object", "obj"),
+        ("program", "dll"),
+        ("PDB alone", "pdb"),
+        ("PDB as MSVC's", "msvc"),
+    ):
+        Judge(score, truth, form, f"{stem}.{ending}", may_be_unknown="PDB" in form).file(
+            f"{stem}.{ending}"
+        )
     if machine == MACHINES[seed % len(MACHINES)]:
         pathlib.Path(f"{stem}-dwarf.cpp").write_text(source)
         truth = Truth(f"{stem}-dwarf", target, ["-gdwarf", "-DDWARF", rtti], classes)
-        Judge(score, truth, "DWARF", f"{stem}-dwarf.obj", may_be_unknown=False).file(f"{stem}-dwarf.obj")
+        Judge(score, truth, "DWARF", f"{stem}-dwarf.obj", may_be_unknown=False).file(
+            f"{stem}-dwarf.obj"
+        )
     return score
 
 
 def main():
     arguments = harness.parse_arguments(__doc__, usual_count=12)
-    jobs = [(arguments.folder, 1000 * arguments.seed + first // BATCH, min(BATCH, arguments.count - first), machine)
-            for first in range(0, arguments.count, BATCH) for machine in MACHINES]
+    jobs = [
+        (
+            arguments.folder,
+            1000 * arguments.seed + first // BATCH,
+            min(BATCH, arguments.count - first),
+            machine,
+        )
+        for first in range(0, arguments.count, BATCH)
+        for machine in MACHINES
+    ]
     score = harness.score_in_parallel(check, jobs)
     share = score.share("PDB alone, plain classes with virtual bases", "unknown")
     print(f"plain classes with virtual bases that a PDB alone leaves open: {share:.1%}")

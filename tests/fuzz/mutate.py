@@ -37,12 +37,13 @@ def has_control(text):
 
 
 def regions(data):
-    """The whole file, a trace's blocks, a PDB's used bytes, and for 64-bit ELF the sections and their table."""
+    """The whole file, a trace's or a PDB's blocks, and a 64-bit ELF's sections and their table."""
     found = [(0, len(data)), (0, min(len(data), 512))]
     if data.startswith(b"LDTRACE"):
         found += [(start, 1024) for start in range(1 << 14, len(data), 4096)]
     if data.startswith(b"Microsoft C/C++ MSF"):  # most of its blocks are nearly empty
-        blocks = [(start, len(data[start:start + 4096].rstrip(b"\0"))) for start in range(0, len(data), 4096)]
+        blocks = [(start, len(data[start:start + 4096].rstrip(b"\0")))
+                  for start in range(0, len(data), 4096)]
         found += [block for block in blocks if block[1]]
     if data[:6] == b"\x7fELF\x02\x01":
         table, count = struct.unpack_from("<Q12xH", data, 0x28)
