@@ -1,6 +1,7 @@
 #include "report/read.h"
 
 #include "report/json_reader.h"
+#include "report/tables.h"
 #include "report/write.h"
 
 #include <ctype.h>
@@ -14,13 +15,6 @@ static void release_json(json_object *object)
     json_object_put(object);
 }
 DEFINE_AUTO(json_object, release_json)
-
-static enum basis read_basis(struct json_reader *reader, json_object *object, const char *key,
-                             bool is_known)
-{
-    return json_choice(reader, object, key, "unknown stated vtable derived",
-                       is_known ? BASIS_DERIVED : BASIS_UNKNOWN);
-}
 
 static const char *without_qualifiers(const char *type)
 {
@@ -45,7 +39,7 @@ static void read_row(struct json_reader *reader, json_object *object, void *elem
                                json_number_or(reader, object, "type_size", UNKNOWN));
     row->bit_offset = json_number_or(reader, object, "bit_offset", UNKNOWN);
     row->bit_size = json_number_or(reader, object, "bit_size", 0);
-    row->basis = read_basis(reader, object, "basis", row->offset != UNKNOWN);
+    row->basis = json_read_basis(reader, object, "basis", row->offset != UNKNOWN);
     row->type = json_string_or(reader, object, "type", row->kind == ROW_MEMBER ? "?" : NULL);
     row->canonical_type = json_string_or(reader, object, "canonical_type", NULL);
     row->readable_type = json_string_or(reader, object, "readable_type", NULL);
@@ -66,94 +60,6 @@ static void read_row(struct json_reader *reader, json_object *object, void *elem
     if (value && !row->value)
         row->value = arena_strdup(reader->arena, json_object_get_string(value));
     JSON_READ_LIST(reader, object, "rows", row->rows, row->row_count, read_row);
-}
-
-static void read_slot(struct json_reader *reader, json_object *object, void *element)
-{
-    struct report_slot *slot = element;
-    unsigned kind = json_choice(reader, object, "kind",
-                                "function complete_dtor deleting_dtor pure deleted unused", 0);
-    bool is_callable = kind <= SLOT_DELETING_DESTRUCTOR;
-    // A baseline leaves out both purity and adjustments.
-    bool may_be_pure = json_object_object_get_ex(object, "pure", NULL) ||
-                       !json_object_object_get_ex(object, "this_adjust", NULL);
-
-    *slot = (struct report_slot){
-        .role = json_choice(reader, object, "dtor", "none complete deleting",
-                            is_callable ? kind : SLOT_FUNCTION),
-        .state = !is_callable  ? STATE_PURE + (kind - SLOT_DELETING_DESTRUCTOR - 1)
-                 : may_be_pure ? STATE_MAYBE_PURE
-                               : STATE_CALLABLE,
-        .class_name = json_needed_string(reader, object, "class"),
-        .name = json_needed_string(reader, object, "name"),
-        .signature = json_needed_string(reader, object, "signature"),
-        .this_adjust = json_signed_or(reader, object, "this_adjust", UNKNOWN_ADJUSTMENT),
-        .is_virtual_thunk = json_is_true(reader, object, "vcall"),
-        .is_covariant = json_object_object_get_ex(object, "result_adjust", NULL),
-        .result_is_virtual = json_is_true(reader, object, "result_vbase"),
-        .result_adjust = json_signed_or(reader, object, "result_adjust", UNKNOWN_ADJUSTMENT),
-        .thunk = json_is_true(reader, object, "vtordispex") ? THUNK_VTORDISPEX
-                 : json_is_true(reader, object, "vtordisp") ? THUNK_VTORDISP
-                                                            : THUNK_PLAIN,
-    };
-}
-
-static void read_offset(struct json_reader *reader, json_object *object, void *element)
-{
-    *(struct vtable_offset *)element =
-        (struct vtable_offset){json_needed_string(reader, object, "name"),
-                               json_choice(reader, object, "kind", "vbase vcall", 0) == 1,
-                               json_signed_or(reader, object, "value", UNKNOWN_ADJUSTMENT),
-                               json_signed_or(reader, object, "position", UNKNOWN_ADJUSTMENT)};
-}
-
-static void read_vftable(struct json_reader *reader, json_object *object, void *element)
-{
-    struct report_vftable *table = element;
-
-    table->name = json_string_or(reader, object, "name", "$vftable@");
-    table->vfptr_offset = json_number_or(reader, object, "vfptr_offset", UNKNOWN);
-    table->basis = read_basis(reader, object, "basis",
-                              json_field(reader, object, "slots", json_type_array) != NULL);
-    table->has_rtti = json_is_true(reader, object, "rtti");
-    JSON_READ_LIST(reader, object, "offsets", table->offsets, table->offset_count, read_offset);
-    JSON_READ_LIST(reader, object, "slots", table->slots, table->slot_count, read_slot);
-}
-
-static void read_number(struct json_reader *reader, json_object *value, void *element)
-{
-    (void)reader;
-    *(int64_t *)element = json_object_is_type(value, json_type_int) ? json_object_get_int64(value)
-                                                                    : UNKNOWN_ADJUSTMENT;
-}
-
-static void read_vbtable(struct json_reader *reader, json_object *object, void *element)
-{
-    struct vbtable *table = element;
-
-    table->name = json_needed_string(reader, object, "name");
-    table->owner = json_string_or(reader, object, "class", "?");
-    table->vbptr_offset = json_number_or(reader, object, "vbptr_offset", UNKNOWN);
-    JSON_READ_LIST(reader, object, "entries", table->entries, table->entry_count, read_number);
-    JSON_READ_LIST(reader, object, "bases", table->bases, table->base_count, json_read_string);
-    JSON_READ_LIST(reader, object, "added_by", table->adders, table->adder_count, json_read_string);
-    JSON_READ_LIST(reader, object, "added_at", table->adder_offsets, table->adder_offset_count,
-                   read_number);
-}
-
-static const struct microsoft_tables *read_microsoft_tables(struct json_reader *reader,
-                                                            json_object *object)
-{
-    if (!json_object_object_get_ex(object, "this_adjustors", NULL))
-        return NULL;
-
-    struct microsoft_tables *tables = ARENA_NEW(reader->arena, struct microsoft_tables);
-    tables->vbptr_offset = json_number_or(reader, object, "vbptr_offset", UNKNOWN);
-    JSON_READ_LIST(reader, object, "vbtables", tables->vbtables, tables->vbtable_count,
-                   read_vbtable);
-    JSON_READ_LIST(reader, object, "this_adjustors", tables->adjustors, tables->adjustor_count,
-                   read_number);
-    return tables;
 }
 
 static void read_arm_gap(struct json_reader *reader, json_object *object, void *element)
@@ -233,7 +139,7 @@ static void read_type(struct json_reader *reader, json_object *object, void *ele
     report->target = json_string_or(reader, object, "target", "unknown");
     report->size = json_number_or(reader, object, "size", UNKNOWN);
     report->align = json_number_or(reader, object, "align", UNKNOWN);
-    report->align_basis = read_basis(reader, object, "align_basis", report->align != UNKNOWN);
+    report->align_basis = json_read_basis(reader, object, "align_basis", report->align != UNKNOWN);
     report->file = json_string_or(reader, object, "file", NULL);
     report->path = report->file ? json_string_or(reader, object, "path", report->file) : NULL;
     report->other_places = read_places(reader, object);
@@ -249,18 +155,11 @@ static void read_type(struct json_reader *reader, json_object *object, void *ele
                          json_number_or(reader, object, "deep_padding_bits", UNKNOWN)};
     report->each_arm = read_each_arm(reader, object, report);
     report->readable_name = json_string_or(reader, object, "readable_name", NULL);
-    report->has_vftables = json_object_object_get_ex(object, "vftables", NULL);
-    report->may_hide_vftables =
-        report->has_vftables && !json_field(reader, object, "vftables", json_type_array);
-    report->microsoft = read_microsoft_tables(reader, object);
+    report_read_tables(reader, object, report);
     report->reorder = report_read_reorder(reader, object, report->size);
     JSON_READ_LIST(reader, object, "aliases", report->aliases, report->alias_count,
                    json_read_string);
     JSON_READ_LIST(reader, object, "rows", report->rows, report->row_count, read_row);
-    JSON_READ_LIST(reader, object, "vftables", report->vftables, report->vftable_count,
-                   read_vftable);
-    JSON_READ_LIST(reader, object, "own_virtuals", report->own_virtuals, report->own_virtual_count,
-                   json_read_string);
 }
 
 // An editor may add a byte-order mark.

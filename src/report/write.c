@@ -1,5 +1,7 @@
 #include "report/write.h"
 
+#include "report/tables.h"
+
 static void write_member(struct json *json, const struct report_row *row)
 {
     json_string(json, "type", json->is_stable && row->name ? report_row_type(row) : row->type);
@@ -65,120 +67,6 @@ void snapshot_write_rows(struct json *json, const char *key, const struct report
     json_begin_list(json, key);
     ARRAY_EACH (row, rows, count)
         write_row(json, row);
-    json_end_list(json);
-}
-
-static void write_slot(struct json *json, const struct report_slot *full)
-{
-    // Whether a function is pure, and so whether it has a thunk, is not always known under gcc.
-    struct report_slot plain = {.role = full->role,
-                                .class_name = full->class_name,
-                                .name = full->name,
-                                .signature = full->signature};
-    const struct report_slot *slot = json->is_stable ? &plain : full;
-
-    json_begin_object(json, NULL);
-    json_string(json, "kind", slot_kind_name(slot));
-    json_string(json, "class", slot->class_name);
-    json_string(json, "name", slot->name);
-    json_string(json, "signature", slot->signature);
-    if (!json->is_stable)
-        json_signed(json, "this_adjust", slot->this_adjust);
-    json_flag(json, "vcall", slot->is_virtual_thunk);
-    json_flag(json, "vtordisp", slot->thunk != THUNK_PLAIN);
-    json_flag(json, "vtordispex", slot->thunk == THUNK_VTORDISPEX);
-    if (slot->is_covariant)
-        json_signed(json, "result_adjust", slot->result_adjust);
-    json_flag(json, "result_vbase", slot->result_is_virtual);
-    if (slot->role != SLOT_FUNCTION)
-        json_string(json, "dtor", slot->role == SLOT_COMPLETE_DESTRUCTOR ? "complete" : "deleting");
-    if (slot->state == STATE_MAYBE_PURE)
-        json_literal(json, "pure", "null");
-    json_end_object(json);
-}
-
-static void write_offsets(struct json *json, const struct report_vftable *table)
-{
-    json_boolean(json, "rtti", table->has_rtti);
-    json_begin_list(json, "offsets");
-    ARRAY_EACH (offset, table->offsets, table->offset_count) {
-        json_begin_object(json, NULL);
-        json_string(json, "kind", offset->is_vcall ? "vcall" : "vbase");
-        json_string(json, "name", offset->name);
-        json_signed(json, "value", offset->value);
-        json_signed(json, "position", offset->position);
-        json_end_object(json);
-    }
-    json_end_list(json);
-    json_break(json);
-}
-
-static void write_table_contents(struct json *json, const struct report_vftable *table)
-{
-    if (!json->is_stable)
-        write_offsets(json, table);
-    json_begin_list(json, "slots");
-    ARRAY_EACH (slot, table->slots, table->slot_count)
-        write_slot(json, slot);
-    json_end_list(json);
-}
-
-static void write_vftables(struct json *json, const struct report *report)
-{
-    json_break(json);
-    if (report->may_hide_vftables) {
-        json_literal(json, "vftables", "null");
-        return;
-    }
-    json_begin_list(json, "vftables");
-    ARRAY_EACH (table, report->vftables, report->vftable_count) {
-        json_begin_object(json, NULL);
-        json_string(json, "name", table->name);
-        json_unsigned(json, "vfptr_offset", table->vfptr_offset);
-        if (!json->is_stable)
-            json_string(json, "basis", basis_name(table->basis));
-        if (table->basis == BASIS_UNKNOWN)
-            json_literal(json, "slots", "null");
-        else
-            write_table_contents(json, table);
-        json_end_object(json);
-    }
-    json_end_list(json);
-    if (report->own_virtual_count && !json->is_stable)
-        json_strings(json, "own_virtuals", report->own_virtuals, report->own_virtual_count);
-}
-
-static void write_numbers(struct json *json, const char *key, const int64_t *numbers, size_t count)
-{
-    json_literal(json, key, "[");
-    for (size_t i = 0; i < count; i++) {
-        text_add(json->out, i ? ", " : "");
-        if (numbers[i] == UNKNOWN_ADJUSTMENT)
-            text_add(json->out, "null");
-        else
-            text_add_signed(json->out, numbers[i]);
-    }
-    text_add_char(json->out, ']');
-}
-
-static void write_microsoft_tables(struct json *json, const struct microsoft_tables *tables)
-{
-    write_numbers(json, "this_adjustors", tables->adjustors, tables->adjustor_count);
-    json_break(json);
-    if (tables->vbtable_count)
-        json_unsigned(json, "vbptr_offset", tables->vbptr_offset);
-    json_begin_list(json, "vbtables");
-    ARRAY_EACH (table, tables->vbtables, tables->vbtable_count) {
-        json_begin_object(json, NULL);
-        json_string(json, "name", table->name);
-        json_unsigned(json, "vbptr_offset", table->vbptr_offset);
-        write_numbers(json, "entries", table->entries, table->entry_count);
-        json_string(json, "class", table->owner);
-        json_strings(json, "bases", table->bases, table->base_count);
-        json_strings(json, "added_by", table->adders, table->adder_count);
-        write_numbers(json, "added_at", table->adder_offsets, table->adder_offset_count);
-        json_end_object(json);
-    }
     json_end_list(json);
 }
 
@@ -302,12 +190,7 @@ void snapshot_write_type(struct json *json, const struct report *report, enum sn
         report_write_locks(json, report->locks);
     json_break(json);
     snapshot_write_rows(json, "rows", report->rows, report->row_count);
-    if (report->has_vftables)
-        write_vftables(json, report);
-    if (report->microsoft && !json->is_stable)
-        write_microsoft_tables(json, report->microsoft);
-    else if (report->has_vftables && !json->is_stable && ends_with(report->target, "-msvc"))
-        json_literal(json, "vbtables", report->may_hide_vftables ? "null" : "[]");
+    report_write_tables(json, report);
     if (report->has_generated)
         write_generated(json, report);
     if (report->reorder && !json->is_stable)
