@@ -62,3 +62,11 @@ expect_tally() {
 of() { query "(.classes + .only_candidates)[] | select(.name == \"$1\") | .$2"; }
 
 state_of() { awk '$1 == "State:" { print $2 }' /proc/"$1"/task/*/status | sort -u | tr -d '\n'; }
+
+# build_c [FLAG...]: app.c, after fixtures/census/ready.h.
+build_c() { ${compiler:-gcc} -g -w -pthread -include "$FIXTURES/census/ready.h" app.c -o app "$@"; }
+
+# expect_counts 'a 1, b 2' ARGUMENT...: the classes of the running program, by name.
+expect_counts() {
+    expect_json '[.classes[] | "\(.name) \(.instances)"] | join(", ")' "$1" census --pid "$pid" --sort name "${@:2}"
+}

@@ -221,11 +221,12 @@ END
     printed 'node (at least)'
 }
 
-@test "objects on stacks and in pools are candidates, and leftover bytes at a block's start count" {
+@test "objects in pools are candidates, and leftover bytes at a block's start count" {
     build_app <<END
 $LEAF
 int main() {
-    Leaf local[3];
+    alignas(Leaf) char bytes[3 * sizeof(Leaf)];
+    for (int i = 0; i < 3; i++) new (bytes + i * sizeof(Leaf)) Leaf;
     char *pool = (char *)calloc(1, 4096);
     new (pool + 64) Leaf;
     // The one case that cannot be told: a block that is never written starts with an old vfptr.

@@ -91,12 +91,24 @@ END
     expect_error 2 "other.ini:3: 'Customer' has no member 'aeg'" census --pid "$pid" --config other.ini
 }
 
-GROWING='struct Leak { virtual void f() {} }; struct Steady { virtual void f() {} } steady[5000];
-int main() { write(1, "ready\n", 6); for (int i = 0; i < LIFE; i++) { new Leak; usleep(2000); } }'
+# Each pause ends its epoll_wait, and it then leaks one more object, so it grows with the samples.
+GROWING='#include <sys/epoll.h>
+struct Leak { virtual void f() {} }; struct Steady { virtual void f() {} } steady[5000];
+int main() {
+    int nothing = epoll_create(1);
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    write(1, "ready\n", 6);
+    for (epoll_event event;; write(1, "grew\n", 5)) { epoll_wait(nothing, &event, 1, -1); new Leak; }
+}'
+
+await_growth() {
+    local wanted=$(($(grep -c grew tally) + $1))
+    until (($(grep -c grew tally) >= wanted)); do sleep 0.02; done
+}
 
 @test "--every samples the counts, and charts the classes that keep growing first" {
     needs chromium
-    build_app -DLIFE=100000 <<<"$GROWING"
+    build_app <<<"$GROWING"
     start
     expect_json '[(.seconds | length), (.series[] | .name, .keeps_growing, (.values | length))]' \
         '[4,"Leak",true,4,"Steady",false,4]' census --pid "$pid" --no-system --every 100ms --count 4
@@ -111,13 +123,18 @@ int main() { write(1, "ready\n", 6); for (int i = 0; i < LIFE; i++) { new Leak; 
 }
 
 @test "a process that exits, or an interrupt, ends the sampling with what there is" {
-    build_app -DLIFE=100000 <<<"$GROWING"
+    build_app <<<"$GROWING"
     start
-    run -0 timeout --preserve-status -s INT 3 "$LAYOUTDUMP" census --pid "$pid" --every 50ms
-    printed 'keeps growing'
-    (sleep 3 && kill "$pid") 3>&- &
-    expect_error 2 "process $pid: no such process, or it has exited" census --pid "$pid" --every 50ms
-    printed 'keeps growing'
+    for ending in interrupt exit; do
+        env --default-signal=INT "$LAYOUTDUMP" census --pid "$pid" --every 10ms -t Leak --instances >out 2>errors 3>&- &
+        local census=$!
+        await_growth 5
+        if [[ $ending == exit ]]; then kill -KILL "$pid"; else kill -INT "$census"; fi
+        wait "$census"
+        contains "$(cat out)" 'keeps growing'
+        contains "$(cat out)" ' Leak {'
+    done
+    contains "$(cat errors)" "process $pid has exited"
 }
 
 @test "the process is never written to, and resumes even if layoutdump is killed while it is paused" {

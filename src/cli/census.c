@@ -2,6 +2,7 @@
 #include "cli/run.h"
 
 #include "base/clock.h"
+#include "live/process/live.h"
 #include "render/census.h"
 
 #include <errno.h>
@@ -17,7 +18,8 @@ enum format {
 struct census_options {
     uint64_t process; // or 0
     const char *core_path, *rules_path;
-    string_list assertions;
+    string_list assertions, roots;
+    uint64_t pause_limit;  // in nanoseconds
     uint64_t interval;     // in nanoseconds; 0 if not given
     uint64_t sample_count; // or UNKNOWN
     uint64_t top;          // or 0
@@ -43,12 +45,16 @@ static const struct option_spec census_specs[] = {
      NUMBER(process, 1, INT32_MAX)},
     {"core", 0, "FILE", "a core file of PROGRAM", STRING(core_path)},
     {"sort", 0, "KEY", "order the classes by", CHOICE(sort_key, sort_keys)},
-    {"top", 0, "N", "only the first N classes", NUMBER(top, 1, UINT32_MAX)},
+    {"top", 0, "N", "only the first N classes and candidates", NUMBER(top, 1, UINT32_MAX)},
     {"instances", 0, NULL, "list each instance of the -t classes, with its members",
      FLAG(lists_instances)},
     {"assert", 0, "EXPR", "must hold for each of those instances", LIST(assertions)},
     {"config", 0, "FILE", "assertions by class; the default is .layoutdump.ini",
      STRING(rules_path)},
+    {"root", 0, "TYPE@ADDRESS", "an object to start from; TYPE[N]@ADDRESS for an array",
+     LIST(roots)},
+    {"pause-limit", 0, "TIME", "how long threads may take to stop; the default is 2s",
+     DURATION(pause_limit)},
     {"every", 0, "TIME", "count again and again, such as every 1s", DURATION(interval)},
     {"count", 0, "N", "stop after N counts", NUMBER(sample_count, 1, UINT32_MAX)},
 };
@@ -78,8 +84,8 @@ static bool wait_until(uint64_t moment, const sigset_t *endings)
     }
 }
 
-// An interrupt ends the sampling, and what there is gets reported. So does a broken assertion,
-// since its instances can be shown only from the latest sample.
+// An interrupt or the end of the process ends the sampling, and what there is gets reported. So
+// does a broken assertion, since its instances can be shown only from the latest sample.
 static void sample(struct run *run, struct census *census, struct history *history)
 {
     const struct census_options *options = run->own_options;
@@ -97,7 +103,12 @@ static void sample(struct run *run, struct census *census, struct history *histo
             break;
 
         uint64_t now = clock_now();
-        if (!run_check(run, census_take(census)))
+        AUTO(error_free) struct error *error = census_take(census);
+        if (error && history->seconds.count && live_has_ended((pid_t)options->process)) {
+            print_note("process %" PRIu64 " has exited", options->process);
+            break;
+        }
+        if (!run_check(run, TAKE(error)))
             break;
         due = now > due + options->interval ? now : due; // slow samples do not pile up
         add_sample(history, census, history->seconds.count ? now - start : 0);
@@ -116,7 +127,10 @@ static void print_census(struct run *run, struct census *census, const struct hi
     struct page page = run_page(run);
 
     census_sort(&census->rows, options->sort_key);
-    census_sort(&census->unconfirmed, SORT_NAME);
+    if (options->top)
+        census_sort_candidates(&census->unconfirmed);
+    else
+        census_sort(&census->unconfirmed, SORT_NAME);
     if (options->format == FORMAT_JSON)
         write_census_json(&view);
     else if (options->format == FORMAT_HTML)
@@ -126,10 +140,6 @@ static void print_census(struct run *run, struct census *census, const struct hi
     run_check(run, output_commit(&run->output));
     if (census->violations.count)
         run_raise(run, EXIT_FINDINGS);
-    VECTOR_EACH (assertion, &census->assertions)
-        if (assertion->checked == 0)
-            print_note("no instance of '%s' was found, so '%s' was not tried", assertion->type,
-                       assertion->text);
     if (census->target.inputs)
         census_explain(census);
 }
@@ -141,12 +151,13 @@ static void run_census(struct run *run, const void *own)
     SCOPED(history_free) struct history history = {0};
     SCOPED(census_close) struct census census = {0};
     struct census_request request = {
-        .source = {(pid_t)options->process, options->core_path,
+        .source = {(pid_t)options->process, options->pause_limit, options->core_path,
                    options->core_path ? run->options.paths.items[0] : NULL,
                    &run->options.extra_paths},
         .options = run_inputs_options(run),
         .query = &run->options.query,
         .assertions = &options->assertions,
+        .roots = &options->roots,
         .rules = &rules,
         .wants_instances = options->lists_instances,
     };
@@ -192,7 +203,9 @@ const struct command census_command = {
     .tables = TABLES(OPTION_TABLE("Counting", census_specs), &name_options, &source_options,
                      &debug_file_options, &reading_options, OPTION_TABLE("General", format_specs),
                      &output_options, &general_options),
-    .defaults = &(const struct census_options){.sample_count = UNKNOWN, .sort_key = SORT_BYTES},
+    .defaults = &(const struct census_options){.sample_count = UNKNOWN,
+                                               .sort_key = SORT_BYTES,
+                                               .pause_limit = 2 * NANOSECONDS_PER_SECOND},
     .options_size = sizeof(struct census_options),
     .validate = validate,
     .run = run_census,

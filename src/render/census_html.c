@@ -14,9 +14,10 @@ static void add_rows(struct text *out, const census_rows *rows, size_t top)
     ARRAY_EACH (row, rows->items, MIN(top, rows->count)) {
         uint64_t numbers[] = {row->size, row->bytes, row->padding_bytes, row->savings,
                               row->candidates + row->stack_candidates};
+        AUTO(free) char *name = describe_class(row);
 
         text_add(out, "\n<tr>");
-        report_page_add(out, "td", row->name);
+        report_page_add(out, "td", name);
         report_page_add_number(out,
                                row->bound == BOUND_LOWER   ? "&ge; "
                                : row->bound == BOUND_UPPER ? "&le; "
@@ -26,6 +27,23 @@ static void add_rows(struct text *out, const census_rows *rows, size_t top)
             report_page_add_number(out, "", *number);
         text_add(out, "</tr>");
     }
+}
+
+// A list, so that the page's one table of figures stays that of the classes.
+static void add_heap(struct text *out, const struct census *census)
+{
+    const struct heap_usage *usage = &census->result.usage;
+    AUTO(free) char *heading = describe_heap(census);
+
+    report_page_add(out, "h2", heading);
+    if (usage->unattributed.count == 0)
+        return;
+    text_add(out, "<details><summary>The rest, by block size</summary><ul>");
+    VECTOR_EACH (group, &usage->unattributed)
+        text_printf(out, "\n<li>%" PRIu64 " bytes in %" PRIu64 " block%s of %" PRIu64 "</li>",
+                    group->blocks * group->block_size, group->blocks, plural(group->blocks),
+                    group->block_size);
+    text_add(out, "</ul></details>");
 }
 
 static void add_instance(const struct census_view *view, struct instance instance,
@@ -62,13 +80,14 @@ void write_census_html(const struct census_view *view)
     }
     report_page_begin_table(out, of_classes);
     add_rows(out, &census->rows, view->top);
-    add_rows(out, &census->unconfirmed, SIZE_MAX);
-    text_add(
-        out,
-        "</table>\n<p>&ge; marks a class without a vfptr, which is found only through typed "
-        "pointers, "
-        "and &le; a count that may include freed objects. Candidates are vfptrs that nothing shows "
-        "to be live objects: on stacks, in pools and unions, or in reused memory.</p>");
+    add_rows(out, &census->unconfirmed, view->top);
+    text_add(out,
+             "</table>\n<p>&ge; marks a class without a vfptr, which is found only through typed "
+             "pointers, "
+             "and &le; a count that may include freed objects. Candidates may be live objects, but "
+             "nothing shows it: they lie in pools and unions, start larger objects, or are left in "
+             "reused memory.</p>");
+    add_heap(out, census);
     if (census->request.wants_instances) {
         report_page_add(out, "h2", "Instances");
         report_page_begin_table(out, of_instances);

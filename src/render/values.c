@@ -18,13 +18,13 @@ void text_add_value(struct text *text, const struct value *value)
         return;
     }
     text_add(text, is_array ? "[" : "{");
-    ARRAY_EACH (part, value->parts, value->part_count) {
-        text_add(text, part == value->parts ? "" : ", ");
+    ARRAY_EACH (part, value->items, value->item_count) {
+        text_add(text, part == value->items ? "" : ", ");
         text_add_printable(text, is_array ? "" : part->name);
         text_add(text, is_array ? "" : "=");
         text_add_value(text, part);
     }
-    text_add(text, !value->is_cut ? "" : value->part_count ? ", ..." : "...");
+    text_add(text, !value->is_cut ? "" : value->item_count ? ", ..." : "...");
     text_add(text, is_array ? "]" : "}");
 }
 
@@ -41,15 +41,15 @@ static void add_json(struct text *text, const struct value *value)
         text_add_json(text, cut ? cut : value->form == VALUE_NULL ? "0x0" : value->text);
     } else {
         text_add(text, is_array ? "[" : "{");
-        ARRAY_EACH (part, value->parts, value->part_count) {
-            text_add(text, part == value->parts ? "" : ", ");
+        ARRAY_EACH (part, value->items, value->item_count) {
+            text_add(text, part == value->items ? "" : ", ");
             if (!is_array) {
                 text_add_json(text, part->name);
                 text_add(text, ": ");
             }
             add_json(text, part);
         }
-        text_add(text, !value->is_cut ? "" : value->part_count ? ", " : "");
+        text_add(text, !value->is_cut ? "" : value->item_count ? ", " : "");
         text_add(text, !value->is_cut ? "" : is_array ? "\"...\"" : "\"...\": null");
         text_add(text, is_array ? "]" : "}");
     }

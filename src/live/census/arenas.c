@@ -7,7 +7,7 @@ enum {
     NEXT = BIN_COUNT * 2 * WORD + 16,
     SYSTEM_MEMORY = NEXT + 3 * WORD,
     ARENA_END = SYSTEM_MEMORY + 2 * WORD,
-    MAX_LEAD_LENGTH = 112, // of the fields before the bins
+    MAX_BINS_OFFSET = 112, // of the fields before the bins
     MAX_LINKS = 1 << 16,
 };
 
@@ -34,15 +34,15 @@ static bool holds_bins(const struct memory *memory, const struct area *area, uin
 // How far before its bins an arena starts, which differs between versions of glibc; or 0.
 // `malloc_state.next` links the arenas in a ring that starts at `main_arena`, so the right distance
 // is the one with which following the links leads back to this arena.
-static uint64_t measure_lead(const struct memory *memory, uint64_t bins)
+static uint64_t find_bins_offset(const struct memory *memory, uint64_t bins)
 {
-    for (uint64_t lead = MAX_LEAD_LENGTH; lead > -TOP; lead -= WORD) {
+    for (uint64_t bins_offset = MAX_BINS_OFFSET; bins_offset > -TOP; bins_offset -= WORD) {
         uint64_t arena = memory_word(memory, bins + NEXT);
 
-        for (int links = 0; arena && arena != bins - lead && links < MAX_LINKS; links++)
-            arena = memory_word(memory, arena + lead + NEXT);
-        if (arena == bins - lead)
-            return lead;
+        for (int links = 0; arena && arena != bins - bins_offset && links < MAX_LINKS; links++)
+            arena = memory_word(memory, arena + bins_offset + NEXT);
+        if (arena == bins - bins_offset)
+            return bins_offset;
     }
     return 0;
 }
@@ -97,9 +97,9 @@ static void add_thread_runs(const struct memory *memory, struct arenas *arenas, 
 }
 
 static void add_arenas(const struct memory *memory, struct arenas *arenas, uint64_t main_bins,
-                       uint64_t lead)
+                       uint64_t bins_offset)
 {
-    bool has_fast_bins = lead >= (uint64_t)FAST_BINS * WORD - TOP; // glibc 2.43 has none
+    bool has_fast_bins = bins_offset >= (uint64_t)FAST_BINS * WORD - TOP; // glibc 2.43 has none
     uint64_t bins = main_bins;
 
     arenas->is_found = true;
@@ -107,11 +107,11 @@ static void add_arenas(const struct memory *memory, struct arenas *arenas, uint6
         if (bins == main_bins)
             add_main_run(memory, arenas, bins);
         else
-            add_thread_runs(memory, arenas, bins - lead, bins);
+            add_thread_runs(memory, arenas, bins - bins_offset, bins);
         for (uint64_t i = 1; has_fast_bins && i <= FAST_BINS; i++)
             if (memory_word(memory, bins + TOP - i * WORD))
                 VECTOR_PUSH(&arenas->fast_bins, memory_word(memory, bins + TOP - i * WORD));
-        bins = memory_word(memory, bins + NEXT) + lead;
+        bins = memory_word(memory, bins + NEXT) + bins_offset;
     } while (bins != main_bins);
 }
 
@@ -125,13 +125,13 @@ void arenas_find(const struct memory *memory, struct arenas *arenas)
              area && bins < mapping->end && area_holds(area, bins, ARENA_END); bins += WORD) {
             // The last bin is never used, so it points at itself.
             uint64_t last = bins + (uint64_t)(BIN_COUNT - 1) * 2 * WORD;
-            uint64_t lead =
+            uint64_t bins_offset =
                 area_word(area, last) == last - CHUNK_HEADER && holds_bins(memory, area, bins)
-                    ? measure_lead(memory, bins)
+                    ? find_bins_offset(memory, bins)
                     : 0;
 
-            if (lead) {
-                add_arenas(memory, arenas, bins, lead);
+            if (bins_offset) {
+                add_arenas(memory, arenas, bins, bins_offset);
                 bins += ARENA_END;
             }
         }

@@ -1,6 +1,7 @@
 #include "live/census/census.h"
 
-#include <inttypes.h>
+#include "live/census/assertions.h"
+#include "live/census/user_roots.h"
 
 enum {
     // A process can be caught halfway through malloc, or load a library while its types are read.
@@ -12,87 +13,15 @@ const char *bound_name(enum bound bound)
     return bound == BOUND_EXACT ? "exact" : bound == BOUND_LOWER ? "lower" : "upper";
 }
 
-static struct viewer viewer_of(struct census *census)
-{
-    return (struct viewer){&census->target.memory, inputs_shapes(census->target.inputs),
-                           &census->arena};
-}
-
-static struct error *add_assertion(struct census *census, const char *text, const char *reason,
-                                   size_t selected)
-{
-    const struct selected *type = census->selected.items[selected];
-    struct viewer viewer = viewer_of(census);
-    struct assertion assertion = {
-        .text = text, .reason = reason, .type = type->name, .selected = selected};
-
-    PASS(expression_parse(text, &census->arena, &assertion.expression));
-    PASS(expression_bind(&assertion.expression,
-                         &(struct binding){&viewer, inputs_store(census->target.inputs),
-                                           type->shape, &census->arena}));
-    VECTOR_PUSH(&census->assertions, assertion);
-    return NULL;
-}
-
-static bool is_queried(const struct census *census, const struct selected *type)
-{
-    ARRAY_EACH (queried, census->selected.items, census->queried)
-        if ((*queried)->name == type->name)
-            return true;
-    return query_takes_all(census->request.query);
-}
-
-// Where the command line names types, only the rules about those apply.
-static struct error *add_rule(struct census *census, const struct rule *rule)
-{
-    struct inputs *inputs = census->target.inputs;
-    SCOPED(query_free) struct query query = {0};
-    AUTO(free) selection chosen = {0};
-    problem_list *problems = census->request.options.problems;
-    size_t known = problems->count;
-
-    VECTOR_EACH (type, &rule->types)
-        VECTOR_PUSH(&query.types, type->text);
-    inputs_select(inputs, &query, &chosen);
-    for (size_t i = known; i < problems->count; i++) {
-        struct problem *problem = &problems->items[i];
-
-        problem->error =
-            error_within(problem->error, "%s:%u", census->request.rules->path, rule->line);
-        problem->is_note |= !query_takes_all(census->request.query);
-    }
-    VECTOR_EACH (type, &chosen) {
-        if (!is_queried(census, *type))
-            continue;
-        VECTOR_PUSH(&census->selected, *type);
-        VECTOR_EACH (text, &rule->assertions)
-            TRY(add_assertion(census, text->text, rule->reason, census->selected.count - 1),
-                "%s:%u", census->request.rules->path, text->line);
-    }
-    return NULL;
-}
-
-static struct error *check_syntax(const struct census_request *request)
-{
-    SCOPED(arena_free) struct arena arena = {0};
-    struct expression *parsed;
-
-    VECTOR_EACH (text, request->assertions)
-        TRY(expression_parse(*text, &arena, &parsed), "--assert '%s'", *text);
-    VECTOR_EACH (rule, &request->rules->for_census)
-        VECTOR_EACH (text, &rule->assertions)
-            TRY(expression_parse(text->text, &arena, &parsed), "%s:%u", request->rules->path,
-                text->line);
-    return NULL;
-}
-
 struct error *census_open(struct census *census, const struct census_request *request,
                           bool *is_ready)
 {
     *census = (struct census){.request = *request};
     *is_ready = false;
     census->request.options.read.wants_values = true;
-    PASS(check_syntax(request));
+    PASS(assertions_check_syntax(request));
+    VECTOR_EACH (text, request->roots)
+        TRY(user_root_check_syntax(*text), "--root '%s'", *text);
     PASS(census_target_open(&census->target, &request->source, &census->request.options));
 
     struct inputs *inputs = census->target.inputs;
@@ -105,15 +34,20 @@ struct error *census_open(struct census *census, const struct census_request *re
     if (!query_takes_all(request->query) && census->queried == 0)
         return NULL;
 
-    VECTOR_EACH (text, request->assertions)
-        for (size_t i = 0; i < census->queried; i++)
-            TRY(add_assertion(census, *text, NULL, i), "--assert '%s'", *text);
-    VECTOR_EACH (rule, &request->rules->for_census)
-        PASS(add_rule(census, rule));
-    classes_init(&census->classes, inputs, &census->selected, census->target.biases.items);
-    ARRAY_EACH (type, census->selected.items, census->queried)
+    classes_init(&census->classes, &census->target.code, &census->selected);
+    PASS(assertions_bind(census));
+    classes_find_marks(&census->classes, census->target.biases.items);
+    ARRAY_EACH (type, census->selected.items, census->selected.count)
         class_plan(&census->classes, class_of_shape(&census->classes, (*type)->shape,
-                                                    (*type)->definition->first_build));
+                                                    unit_of_definition((*type)->definition)));
+    VECTOR_EACH (text, request->roots) {
+        struct user_root root;
+
+        TRY(user_root_read(*text, &census->classes, &root), "--root '%s'", *text);
+        if (!root.type.class)
+            return NULL;
+        VECTOR_PUSH(&census->roots, root);
+    }
     *is_ready = true;
     return NULL;
 }
@@ -124,6 +58,8 @@ void census_close(struct census *census)
     census_target_close(&census->target);
     VECTOR_FREE(&census->selected);
     VECTOR_FREE(&census->assertions);
+    VECTOR_FREE(&census->roots);
+    VECTOR_FREE(&census->result.usage.unattributed);
     VECTOR_FREE(&census->rows);
     VECTOR_FREE(&census->unconfirmed);
     VECTOR_FREE(&census->instances);
@@ -131,13 +67,13 @@ void census_close(struct census *census)
     arena_free(&census->arena);
 }
 
-static bool has_queried_view(const struct census *census, const struct class *class,
-                             bool only_itself)
+static bool is_or_derives_from_queried(const struct census *census, const struct class *class,
+                                       bool only_itself)
 {
-    VECTOR_EACH (view, &class->views)
-        if (view->selected < census->queried &&
+    VECTOR_EACH (base, &class->selected_bases)
+        if (base->selected < census->queried &&
             (!only_itself ||
-             census->selected.items[view->selected]->shape->record->name == class->name))
+             census->selected.items[base->selected]->shape->record->name == class->name))
             return true;
     return false;
 }
@@ -147,7 +83,16 @@ static uint64_t times(uint64_t each, uint64_t count)
     return each == UNKNOWN ? UNKNOWN : each * count;
 }
 
-static struct census_row describe_class(struct census *census, const struct class *class)
+static enum bound bound_of(const struct census *census, const struct class *class)
+{
+    if (!class->is_polymorphic)
+        return BOUND_LOWER;
+    if (class->tally.is_upper_bound || census->result.heap_state >= HEAP_TOO_NEW)
+        return BOUND_UPPER;
+    return class->tally.is_incomplete ? BOUND_LOWER : BOUND_EXACT;
+}
+
+static struct census_row make_row(struct census *census, const struct class *class)
 {
     struct inputs *inputs = census->target.inputs;
     SCOPED(arena_free) struct arena arena = {0};
@@ -164,6 +109,7 @@ static struct census_row describe_class(struct census *census, const struct clas
                           &(struct report_options){.savings = true}, &arena);
     return (struct census_row){
         .name = class->name,
+        .class = class,
         .size = class->size,
         .instances = tally->instances,
         .candidates = tally->candidates,
@@ -171,10 +117,26 @@ static struct census_row describe_class(struct census *census, const struct clas
         .bytes = times(class->size, tally->instances),
         .padding_bytes = times(report ? report->padding.bytes : UNKNOWN, tally->instances),
         .savings = times(report ? report_savings(report) : UNKNOWN, tally->instances),
-        .bound = !class->is_polymorphic                                        ? BOUND_LOWER
-                 : tally->is_upper_bound || census->heap_state == HEAP_FOREIGN ? BOUND_UPPER
-                                                                               : BOUND_EXACT,
+        .bound = bound_of(census, class),
     };
+}
+
+static void place_namesakes(struct census *census)
+{
+    SCOPED(map_free) struct map first_by_name = {0};
+
+    VECTOR_EACH (row, &census->rows) {
+        struct census_row *pair[] = {map_get(&first_by_name, (uintptr_t)row->name), row};
+
+        map_put(&first_by_name, (uintptr_t)row->name, row);
+        ARRAY_EACH (each, pair, pair[0] ? ARRAY_LENGTH(pair) : 0) {
+            const struct shape *shape = (*each)->class->shape;
+
+            if (shape && shape->record->file)
+                (*each)->source =
+                    arena_printf(&census->arena, "%s:%u", shape->record->file, shape->record->line);
+        }
+    }
 }
 
 static void list_rows(struct census *census)
@@ -184,76 +146,49 @@ static void list_rows(struct census *census)
     census->rows.count = census->unconfirmed.count = 0;
     VECTOR_EACH (each, &census->classes.all) {
         const struct class *class = *each;
-        bool is_listed = class->tally.instances || has_queried_view(census, class, true);
+        bool is_listed = class->tally.instances || is_or_derives_from_queried(census, class, true);
 
-        if ((!is_listed && !class->tally.candidates && !class->tally.stack_candidates) ||
+        if (class->counted_as || class->alternatives.count ||
+            (!is_listed && !class->tally.candidates && !class->tally.stack_candidates) ||
             (class->shape && class->shape->record->naming == NAMED_BY_NOTHING) ||
-            !(query_takes_all(query) || has_queried_view(census, class, false)) ||
+            !(query_takes_all(query) || is_or_derives_from_queried(census, class, false)) ||
             !query_admits(query, class->name, class->shape ? class->shape->record->path : NULL,
                           class->is_system))
             continue;
 
-        struct census_row row = describe_class(census, class);
+        struct census_row row = make_row(census, class);
         VECTOR_PUSH(is_listed ? &census->rows : &census->unconfirmed, row);
     }
+    place_namesakes(census);
 }
 
-static void judge(struct census *census, struct instance instance, struct view view)
+static struct error *count(struct census *census)
 {
-    struct viewer viewer = viewer_of(census);
+    struct census_target *target = &census->target;
+    bool wants_instances = census->request.wants_instances || census->assertions.count;
 
-    VECTOR_EACH (assertion, &census->assertions) {
-        SCOPED(text_free) struct text fault = {0};
-
-        if (assertion->selected != view.selected)
-            continue;
-        assertion->checked++;
-        if (view.offset == UNKNOWN)
-            text_printf(&fault, "where '%s' lies in it is unknown", assertion->type);
-        else if (expression_holds(assertion->expression, &viewer, instance.address + view.offset,
-                                  &fault))
-            continue;
-        assertion->broken++;
-        VECTOR_PUSH(&census->violations,
-                    (struct violation){assertion,
-                                       fault.data ? arena_strdup(&census->arena, fault.data) : NULL,
-                                       instance});
-    }
+    census->instances.count = census->violations.count = 0;
+    VECTOR_FREE(&census->result.usage.unattributed);
+    return count_objects(&target->memory, &census->classes,
+                         &(struct count_options){
+                             .biases = target->biases.items,
+                             .threads = census->request.options.read.threads,
+                             .allocator = &target->allocator,
+                             .user_roots = &census->roots,
+                             .instances = wants_instances ? &census->instances : NULL,
+                         },
+                         &census->result);
 }
 
-static void judge_instances(struct census *census)
+static void keep_wanted_instances(struct census *census)
 {
     size_t kept = 0;
 
-    census->violations.count = 0;
-    VECTOR_EACH (assertion, &census->assertions)
-        assertion->checked = assertion->broken = 0;
-    VECTOR_EACH (instance, &census->instances) {
-        VECTOR_EACH (view, &instance->class->views)
-            judge(census, *instance, *view);
-        if (census->request.wants_instances && has_queried_view(census, instance->class, false))
+    VECTOR_EACH (instance, &census->instances)
+        if (census->request.wants_instances &&
+            is_or_derives_from_queried(census, instance->class, false))
             census->instances.items[kept++] = *instance;
-    }
     census->instances.count = kept;
-}
-
-static void count(struct census *census)
-{
-    const struct census_target *target = &census->target;
-
-    census->instances.count = 0;
-    census->heap_state =
-        count_objects(&target->memory, &census->classes,
-                      &(struct count_options){
-                          .biases = target->biases.items,
-                          .threads = census->request.options.read.threads,
-                          .has_shared_glibc = target->has_shared_glibc,
-                          .replaces_malloc = target->replaces_malloc,
-                          .replaces_new = target->replaces_new,
-                          .instances = census->request.wants_instances || census->assertions.count
-                                           ? &census->instances
-                                           : NULL,
-                      });
 }
 
 static struct error *reopen(struct census *census)
@@ -275,7 +210,8 @@ struct error *census_take(struct census *census)
         bool is_stale = false;
 
         if (process)
-            PASS(census_target_refresh(&census->target, process, &is_stale));
+            PASS(census_target_refresh(&census->target, &census->request.source,
+                                       census->instances.count > 0, &is_stale));
         if (is_stale && attempt == MAX_ATTEMPTS)
             return error_new(ERROR_INPUT, "%s keeps loading and unloading libraries",
                              census->target.name);
@@ -283,55 +219,14 @@ struct error *census_take(struct census *census)
             PASS(reopen(census));
             continue;
         }
-        count(census);
-        if (!process || census->heap_state != HEAP_PARTLY_WALKED || attempt == MAX_ATTEMPTS)
+        PASS(count(census));
+        if (!process || census->result.heap_state != HEAP_PARTLY_WALKED || attempt == MAX_ATTEMPTS)
             break;
     }
     list_rows(census);
-    judge_instances(census);
+    assertions_judge(census);
+    keep_wanted_instances(census);
     return NULL;
-}
-
-static void add_note(struct census *census, const char *what, const char *cure)
-{
-    problems_add_note(
-        census->request.options.problems,
-        error_with_cure(error_new(ERROR_NOTHING, "%s: %s", census->target.name, what), "%s", cure));
-}
-
-void census_explain(struct census *census)
-{
-    const char *sizeless = NULL;
-    bool has_upper_bound = false;
-
-    VECTOR_EACH (row, &census->rows) {
-        has_upper_bound |= row->bound == BOUND_UPPER;
-        if (row->size == UNKNOWN && !is_system_type(row->name, NULL, LANGUAGE_CXX))
-            sizeless = row->name;
-    }
-    if (census->heap_state == HEAP_PARTLY_WALKED)
-        add_note(census, "part of the heap cannot be walked, so counts there are upper bounds",
-                 "the heap may be corrupt, or the program calls sbrk itself");
-    else if (has_upper_bound || census->heap_state == HEAP_FOREIGN)
-        add_note(census,
-                 "its allocator is not glibc's malloc, so freed objects may be counted: the counts "
-                 "are upper bounds",
-                 "run it with glibc's malloc for exact counts");
-    if (sizeless)
-        add_note(census,
-                 arena_printf(&census->arena,
-                              "'%s' has a vtable, but no one definition in the debug info, so its "
-                              "size is unknown",
-                              sizeless),
-                 "build its library with -g, or pass --debug-dir; classes of one name in two units "
-                 "cannot be told apart");
-    if (census->target.memory.omitted)
-        add_note(census,
-                 arena_printf(&census->arena,
-                              "%" PRIu64 " GiB in mappings of over 1 TiB were not read",
-                              census->target.memory.omitted >> 30),
-                 "objects there are missed; a core file would hold them");
-    inputs_explain_unknowns(census->target.inputs);
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -358,12 +253,9 @@ void census_sort(census_rows *rows, enum sort_key key)
     VECTOR_SORT(rows, compare_rows);
 }
 
-struct value census_value_of(struct census *census, struct instance instance, struct arena *arena)
+void census_sort_candidates(census_rows *rows)
 {
-    struct layouts *layouts = inputs_layouts(census->target.inputs);
-    struct viewer viewer = viewer_of(census);
-    const struct layout *layout = layout_of_part(layouts, instance.class->shape, arena);
-
-    viewer.arena = arena;
-    return value_of_object(&viewer, layout, instance.address, layouts);
+    VECTOR_EACH (row, rows)
+        row->rank = row->candidates + row->stack_candidates;
+    VECTOR_SORT(rows, compare_rows);
 }

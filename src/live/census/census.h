@@ -16,6 +16,7 @@ struct census_request {
     struct inputs_options options;
     const struct query *query;
     const string_list *assertions; // about the types that the query names
+    const string_list *roots;      // each "TYPE@ADDRESS"
     const struct rules *rules;
     bool wants_instances;
 };
@@ -29,6 +30,8 @@ enum bound {
 // The totals are for all the instances, or UNKNOWN.
 struct census_row {
     const char *name;
+    const char *source;        // "file:line", where another row has the same name; or NULL
+    const struct class *class; // it lives until the next count
     uint64_t size;
     uint64_t instances, candidates, stack_candidates;
     uint64_t bytes, padding_bytes, savings;
@@ -44,6 +47,7 @@ struct assertion {
     size_t selected;
     struct expression *expression;
     uint64_t checked, broken;
+    bool is_partial; // there may be instances that it was not tried on
 };
 
 struct violation {
@@ -59,10 +63,11 @@ struct census {
     selection selected;
     size_t queried; // the first so many of `selected` are the query's, and the others the rules'
     VECTOR(struct assertion) assertions;
+    user_root_list roots;
     struct arena arena;
 
     // Of the latest count.
-    enum heap_state heap_state;
+    struct count_result result;
     census_rows rows;        // the classes that have instances, or were asked for
     census_rows unconfirmed; // those that have only candidates
     instance_list instances; // of the query's classes, if they are wanted
@@ -77,11 +82,18 @@ void census_close(struct census *census);
 
 struct error *census_take(struct census *census) MUST_CHECK;
 
-// Notes what makes the latest count less than exact, among the program's problems.
+// explain.c: notes what makes the latest count less than exact, among the program's problems. An
+// assertion that could not be tried is more than a note.
 void census_explain(struct census *census);
+
+// "glibc 2.36", or "the malloc of libjemalloc.so.2". The caller frees it.
+char *census_allocator_name(const struct census *census);
 
 // Largest first; with SORT_SIZE, by the size of one instance.
 void census_sort(census_rows *rows, enum sort_key key);
+
+// Those with the most candidates first.
+void census_sort_candidates(census_rows *rows);
 
 struct value census_value_of(struct census *census, struct instance instance, struct arena *arena);
 

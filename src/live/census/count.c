@@ -1,103 +1,10 @@
 // The evidence for an object is taken from the strongest down: a variable's type, a vfptr at the
 // start of a block, a pointer into a block. Each claims the memory that it explains.
-#include "abi/itanium/runtime_symbols.h"
 #include "live/census/counter.h"
 
 enum {
-    RED_ZONE = 128,
     MAX_COOKIE_SIZE = 128,
 };
-
-// A stack is the mapping that its pointer is in, and what lies below the pointer is dead.
-static void find_stacks(struct counter *counter)
-{
-    VECTOR_EACH (pointer, &counter->memory->stack_pointers) {
-        const struct range *found = ranges_find(&counter->memory->regions, *pointer);
-        if (!found || ranges_hold(&counter->heap.ranges, *pointer) ||
-            memory_mapping_at(counter->memory, *pointer))
-            continue;
-
-        // The kernel may have joined it to neighbours that are malloc's.
-        struct range stack = *found;
-        VECTOR_EACH (range, &counter->heap.ranges) {
-            stack.start = range->end <= *pointer ? MAX(stack.start, range->end) : stack.start;
-            stack.end = range->start > *pointer ? MIN(stack.end, range->start) : stack.end;
-        }
-        uint64_t top = MAX(stack.start, (*pointer - RED_ZONE) & ~(uint64_t)(WORD - 1));
-        VECTOR_PUSH(&counter->dead_stacks, (struct range){stack.start, top});
-        VECTOR_PUSH(&counter->stacks, (struct range){top, stack.end});
-    }
-    ranges_sort(&counter->stacks);
-    ranges_sort(&counter->dead_stacks);
-}
-
-// A function's static object has a guard, which is 0 until it has been constructed.
-static bool awaits_construction(struct counter *counter, const struct variable *variable,
-                                uint64_t bias)
-{
-    const struct symbols *symbols =
-        build_symbols(inputs_build(counter->classes->inputs, variable->build));
-    size_t count = 0;
-    const struct symbol *symbol = symbols_at(symbols, variable->address, &count);
-    const struct symbol *guard = symbol ? find_guard_variable(symbols, symbol) : NULL;
-
-    return guard && (memory_word(counter->memory, bias + guard->address) & 0xff) == 0;
-}
-
-// All variables are covered before any is visited, since they point at each other.
-static void visit_variables(struct counter *counter, const uint64_t *biases)
-{
-    struct global {
-        struct pending place;
-        uint64_t count;
-    };
-    SCOPED_VECTOR(struct global) globals = {0};
-    SCOPED(map_free) struct map met = {0};
-
-    VECTOR_EACH (variable, &inputs_catalog(counter->classes->inputs)->variables) {
-        uint64_t bias = biases[variable->build - 1];
-        struct global global = {.place.address = bias + variable->address};
-
-        global.place.content =
-            content_of_type(counter->classes, variable->type, variable->build, &global.count);
-        uint64_t size = global.count * global.place.content.size;
-        const struct area *area = counter_area(counter, global.place.address, size);
-        // A linker gives the address 0 to what it has dropped.
-        if (bias == UNKNOWN || variable->address == 0 || !global.place.content.class || !size ||
-            !area || !map_add(&met, global.place.address) ||
-            awaits_construction(counter, variable, bias))
-            continue;
-        mark_bytes(counter->covered, area, global.place.address, size);
-        VECTOR_PUSH(&globals, global);
-    }
-    VECTOR_EACH (global, &globals) {
-        visit_places(counter, global->place.content, global->place.address, global->count);
-        visit_pending(counter);
-    }
-}
-
-// The variables of a stack have no known types, but a vector shows by its three pointers: to a
-// block, to the end of that block, and between them. Maps each such block to the end of its use.
-static void find_vectors_on_stacks(struct counter *counter, struct map *ends)
-{
-    VECTOR_EACH (stack, &counter->stacks) {
-        const struct area *frames = memory_area_at(counter->memory, stack->start);
-
-        for (uint64_t at = stack->start;
-             frames && at + UINT64_C(3) * WORD <= MIN(stack->end, frames->end); at += WORD) {
-            uint64_t block = area_word(frames, at);
-            uint64_t used = area_word(frames, at + WORD) - block;
-            uint64_t capacity = area_word(frames, at + CHUNK_HEADER) - block;
-            const struct area *area = used <= capacity ? counter_area(counter, block, WORD) : NULL;
-
-            if (area && block % WORD == 0 &&
-                is_marked(counter->heap.starts, word_number(area, block)) &&
-                block_fits(block_room(area, block), capacity) &&
-                block + used > (uintptr_t)map_get(ends, block))
-                map_put(ends, block, (void *)(uintptr_t)(block + used));
-        }
-    }
-}
 
 // A block that holds one object is taken first. Vectors' blocks come last, so that their owners
 // can say how much of them is in use.
@@ -122,7 +29,7 @@ static void count_run(struct counter *counter, const struct area *area, struct c
         visit_object(counter, area, class, at, true);
     }
     if (counter->too_deep.count)
-        visit_pending(counter);
+        visit_too_deep(counter);
 }
 
 // new[] puts a count before elements that have a destructor, in as many bytes as they align to.
@@ -147,7 +54,7 @@ static void count_new_array(struct counter *counter, const struct area *area, ui
 
 // Returns whether it is left to a later round.
 static bool count_block(struct counter *counter, const struct area *area, uint64_t block,
-                        enum round round, const struct map *vector_ends)
+                        enum round round)
 {
     struct class *class = class_of_hit(counter, area, block);
     uint64_t room = block_room(area, block);
@@ -160,14 +67,15 @@ static bool count_block(struct counter *counter, const struct area *area, uint64
         !(round == ROUND_OF_OWNERS && class->owns_containers))
         return true;
 
-    uint64_t used_end = class->is_element ? (uintptr_t)map_get(vector_ends, block) : 0;
+    uint64_t used_end = class->is_element ? (uintptr_t)map_get(&counter->vector_ends, block) : 0;
     if (!used_end || (used_end - block) % class->size != 0)
         used_end = block + (is_alone_in_block(class, room) ? class->size : room);
+    class->tally.is_upper_bound |= counter->may_have_pools && !block_fits(room, class->size);
     count_run(counter, area, class, block, used_end);
     return false;
 }
 
-static bool count_blocks(struct counter *counter, enum round round, const struct map *vector_ends)
+static bool count_blocks(struct counter *counter, enum round round)
 {
     const uint64_t *starts = counter->heap.starts.bits;
     const uint64_t *hits = counter->hits.bits;
@@ -186,7 +94,7 @@ static bool count_blocks(struct counter *counter, enum round round, const struct
                 uint64_t block = word_address(area, 64 * i + (uint64_t)__builtin_ctzll(left));
 
                 __builtin_prefetch(area->bytes + (MIN(block + 2048, area->end - 1) - area->start));
-                has_more |= count_block(counter, area, block, round, vector_ends);
+                has_more |= count_block(counter, area, block, round);
             }
         }
     }
@@ -205,7 +113,7 @@ static void count_leftover(struct counter *counter, const struct area *area, uin
         return;
 
     bool is_unsure = ranges_hold(&counter->heap.ranges, address)
-                         ? ranges_hold(&counter->heap.unwalked, address)
+                         ? counter->may_have_pools || ranges_hold(&counter->heap.unwalked, address)
                          : !trusts_malloc;
     uint64_t size = class->size == UNKNOWN ? WORD : class->size;
     if (ranges_hold(&counter->stacks, address)) {
@@ -238,47 +146,118 @@ static int compare_instances(const void *a, const void *b)
     return by_address ? by_address : COMPARE(second->class->size, first->class->size);
 }
 
-enum heap_state count_objects(const struct memory *memory, struct classes *classes,
-                              const struct count_options *options)
+static enum heap_state state_of_heap(const struct heap *heap, const struct allocator *allocator)
 {
+    // Without libc.so, the program's own malloc is glibc's if it has arenas.
+    if (allocator->has_shared_glibc ? allocator->malloc_from != NULL : !heap->is_found)
+        return HEAP_FOREIGN;
+    if (allocator->glibc_minor > NEWEST_KNOWN_GLIBC)
+        return HEAP_TOO_NEW;
+    return heap->is_partial ? HEAP_PARTLY_WALKED : HEAP_WALKED;
+}
+
+static void count_in_order(struct counter *counter, const struct count_options *options,
+                           const struct stacks *stacks, bool trusts_malloc)
+{
+    find_stacks(counter, stacks);
+    find_vectors_on_stacks(counter);
+    visit_variables(counter, options->biases, &stacks->roots);
+    count_leaves(counter, options->threads);
+
+    bool has_more =
+        count_blocks(counter, ROUND_OF_SINGLES) && count_blocks(counter, ROUND_OF_OWNERS);
+    visit_doubtful_variables(counter, &stacks->roots);
+    VECTOR_EACH (root, options->user_roots)
+        visit_user_root(counter, root);
+    if (has_more)
+        count_blocks(counter, ROUND_OF_THE_REST);
+    if (trusts_malloc)
+        visit_deferred(counter);
+    count_leftovers(counter, trusts_malloc);
+    visit_deferred(counter);
+    tally_headers(counter);
+}
+
+static void add_tally(struct tally *sum, const struct tally *more)
+{
+    sum->instances += more->instances;
+    sum->candidates += more->candidates;
+    sum->stack_candidates += more->stack_candidates;
+    sum->is_upper_bound |= more->is_upper_bound;
+    sum->is_incomplete |= more->is_incomplete;
+}
+
+// An object with a folded vfptr may be of any of the classes, and what it holds was not visited.
+static void finish_tallies(struct classes *classes, const struct unwinding *unwinding)
+{
+    bool has_folded = false;
+
+    VECTOR_EACH (class, &classes->all)
+        VECTOR_EACH (member, &(*class)->leaf_members)
+            member->class->tally.instances += member->count * (*class)->tally.visits;
+    VECTOR_EACH (each, &classes->all) {
+        struct class *class = *each;
+
+        has_folded |= class->alternatives.count && class->tally.instances;
+        class->tally.is_upper_bound |= class->alternatives.count && class->tally.instances;
+        VECTOR_EACH (alternative, &class->alternatives)
+            add_tally(&(*alternative)->tally, &class->tally);
+    }
+    VECTOR_EACH (each, &classes->all) {
+        struct tally *tally = &(*each)->tally;
+
+        tally->is_incomplete |=
+            (has_folded && tally->candidates) || (unwinding->cut_short && tally->stack_candidates);
+        if ((*each)->counted_as)
+            add_tally(&(*each)->counted_as->tally, tally);
+    }
+}
+
+static void counter_free(struct counter *counter)
+{
+    heap_free(&counter->heap);
+    marks_free(&counter->hits);
+    marks_free(&counter->owned);
+    map_free(&counter->vector_ends);
+    map_free(&counter->followed);
+    map_free(&counter->header_answers);
+    VECTOR_FREE(&counter->stacks);
+    VECTOR_FREE(&counter->dead_stacks);
+    VECTOR_FREE(&counter->too_deep);
+    VECTOR_FREE(&counter->deferred);
+    VECTOR_FREE(&counter->headers);
+}
+
+struct error *count_objects(struct memory *memory, struct classes *classes,
+                            const struct count_options *options, struct count_result *result)
+{
+    SCOPED(stacks_free) struct stacks stacks = {0};
+
+    *result = (struct count_result){.unwinding = stacks_read(&stacks, memory, classes),
+                                    .usage = {UNKNOWN, UNKNOWN, {0}}};
+    SCOPED(counter_free)
     struct counter counter = {.memory = memory,
                               .classes = classes,
                               .heap = {.starts = marks_new(memory), .freed = marks_new(memory)},
                               .hits = marks_new(memory),
+                              .owned = marks_new(memory),
                               .instances = options->instances};
-    SCOPED(map_free) struct map vector_ends = {0};
-
     VECTOR_EACH (class, &classes->all)
         (*class)->tally = (struct tally){0};
     find_hits_and_blocks(&counter, options->threads);
-    enum heap_state state =
-        options->replaces_malloc || (!counter.heap.is_found && !options->has_shared_glibc)
-            ? HEAP_FOREIGN
-        : counter.heap.is_partial ? HEAP_PARTLY_WALKED
-                                  : HEAP_WALKED;
+    VECTOR_EACH (root, options->user_roots)
+        TRY(check_user_root(&counter, root), "--root '%s'", root->text);
+
     // A replaced operator new may take its memory from malloc, or from a pool of its own.
-    bool trusts_malloc = state == HEAP_WALKED && !options->replaces_new;
-    find_stacks(&counter);
-    find_vectors_on_stacks(&counter, &vector_ends);
-    visit_variables(&counter, options->biases);
-    count_leaves(&counter, options->threads);
-    for (enum round round = ROUND_OF_SINGLES; count_blocks(&counter, round, &vector_ends);)
-        round++;
-    if (trusts_malloc)
-        visit_loose_objects(&counter);
-    count_leftovers(&counter, trusts_malloc);
-    visit_loose_objects(&counter);
-    VECTOR_EACH (class, &classes->all)
-        VECTOR_EACH (inert, &(*class)->inert_parts)
-            inert->class->tally.instances += inert->count * (*class)->tally.visits;
+    enum heap_state state = result->heap_state = state_of_heap(&counter.heap, options->allocator);
+    counter.knows_blocks = state != HEAP_FOREIGN;
+    counter.may_have_pools = options->allocator->new_from || state >= HEAP_TOO_NEW;
+    count_in_order(&counter, options, &stacks, state == HEAP_WALKED && !counter.may_have_pools);
+    finish_tallies(classes, &result->unwinding);
+    if (counter.knows_blocks)
+        result->usage =
+            heap_usage_measure(memory, &counter.heap, counter.covered, options->threads);
     if (options->instances)
         VECTOR_SORT(options->instances, compare_instances);
-
-    heap_free(&counter.heap);
-    marks_free(&counter.hits);
-    VECTOR_FREE(&counter.stacks);
-    VECTOR_FREE(&counter.dead_stacks);
-    VECTOR_FREE(&counter.too_deep);
-    VECTOR_FREE(&counter.loose);
-    return state;
+    return NULL;
 }

@@ -2,19 +2,21 @@
 
 enum {
     PREVIOUS_IN_USE = 1,
-    IS_MAPPED = 2,
-    MIN_CHUNK_SIZE = 32,
-    CACHE_BINS = 64,
+    ON_HUGE_PAGES = 1, // since glibc 2.43, in the first word of a mapped chunk
+    SMALL_CACHE_BINS = 64,
+    MAX_SMALL_CACHED_SIZE = MIN_CHUNK_SIZE + (SMALL_CACHE_BINS - 1) * CHUNK_ALIGN,
     MAX_CACHE_LIST_LENGTH = UINT16_MAX,
 };
 
-// A thread's cache is itself a block: a count for each size, and then a list for each.
+// A thread's cache (tcache_perthread_struct) is itself a block: a count for each bin, and then a
+// list for each. Like any block it can get 16 bytes more than it asked for, and 2.43 may ask for 16
+// more than it needs.
 static const struct cache_form {
-    uint64_t chunk_size, count_size, lists_at;
+    uint64_t min_chunk_size, max_chunk_size, count_size, bins;
 } cache_forms[] = {
-    {0x250, 1, 64},  // glibc 2.26
-    {0x290, 2, 128}, // 2.30
-    {0x300, 2, 152}, // 2.42
+    {0x250, 0x260, 1, 64}, // glibc 2.26
+    {0x290, 0x2a0, 2, 64}, // 2.30
+    {0x300, 0x320, 2, 76}, // 2.42, which adds a bin for each power of two up to 4 MiB
 };
 
 typedef VECTOR(uint64_t) address_list;
@@ -27,8 +29,8 @@ struct walk {
 
 static const struct cache_form *cache_form_of(uint64_t size)
 {
-    for (size_t i = 0; size >= cache_forms[0].chunk_size && i < ARRAY_LENGTH(cache_forms); i++)
-        if (cache_forms[i].chunk_size == size)
+    for (size_t i = 0; i < ARRAY_LENGTH(cache_forms) && size >= cache_forms[i].min_chunk_size; i++)
+        if (size <= cache_forms[i].max_chunk_size)
             return &cache_forms[i];
     return NULL;
 }
@@ -102,12 +104,12 @@ struct free_list {
     bool is_mixed;
 };
 
-// Appends the list's blocks, and returns whether it is sound: all of `size`, and properly ended.
-static bool follow_list(const struct walk *walk, uint64_t block, uint64_t size, uint64_t longest,
-                        struct free_list *list)
+// Appends the list's blocks, and returns whether it is sound: all of its sizes, and properly ended.
+static bool follow_list(const struct walk *walk, uint64_t block, struct range sizes,
+                        uint64_t longest, struct free_list *list)
 {
     for (; longest > 0 && is_live_block(walk, block) &&
-           chunk_size(memory_word(walk->memory, block - WORD)) == size;
+           range_holds(sizes, chunk_size(memory_word(walk->memory, block - WORD)));
          longest--) {
         uint64_t link = memory_word(walk->memory, block);
         uint64_t unmixed = link ^ block >> 12;
@@ -122,6 +124,16 @@ static bool follow_list(const struct walk *walk, uint64_t block, uint64_t size, 
     return false;
 }
 
+static struct range sizes_of_cache_bin(uint64_t bin)
+{
+    if (bin < SMALL_CACHE_BINS)
+        return (struct range){MIN_CHUNK_SIZE + bin * CHUNK_ALIGN,
+                              MIN_CHUNK_SIZE + (bin + 1) * CHUNK_ALIGN};
+
+    uint64_t smallest = highest_bit(MAX_SMALL_CACHED_SIZE) << (bin - SMALL_CACHE_BINS);
+    return (struct range){smallest, 2 * smallest};
+}
+
 // Nothing but thread-local storage points to a cache, so any block of the right size is tried.
 static void release_if_cache(struct walk *walk, uint64_t cache)
 {
@@ -129,17 +141,18 @@ static void release_if_cache(struct walk *walk, uint64_t cache)
         cache_form_of(chunk_size(memory_word(walk->memory, cache - WORD)));
     AUTO(free) address_list blocks = {0};
 
-    for (uint64_t bin = 0; bin < CACHE_BINS; bin++) {
+    for (uint64_t bin = 0; bin < form->bins; bin++) {
         struct free_list list = {.blocks = &blocks};
-        uint64_t first = memory_word(walk->memory, cache + form->lists_at + bin * WORD);
+        uint64_t first =
+            memory_word(walk->memory, cache + form->bins * form->count_size + bin * WORD);
         size_t before = blocks.count;
         uint64_t count;
 
         memory_read(walk->memory, cache + bin * form->count_size, (unsigned)form->count_size,
                     &count);
-        if (first && !(follow_list(walk, first, MIN_CHUNK_SIZE + bin * CHUNK_ALIGN,
-                                   MAX_CACHE_LIST_LENGTH, &list) &&
-                       (list.is_mixed || blocks.count - before == count)))
+        if (first &&
+            !(follow_list(walk, first, sizes_of_cache_bin(bin), MAX_CACHE_LIST_LENGTH, &list) &&
+              (list.is_mixed || blocks.count - before == count)))
             return;
     }
     VECTOR_EACH (block, &blocks)
@@ -152,24 +165,40 @@ static void release_fast_bin(struct walk *walk, uint64_t chunk)
     uint64_t size = chunk_size(memory_word(walk->memory, chunk + WORD));
     uint64_t longest = memory_word_count(walk->memory) / (MIN_CHUNK_SIZE / WORD);
 
-    walk->heap->is_partial |= !follow_list(walk, chunk + CHUNK_HEADER, size, longest,
-                                           &(struct free_list){&blocks, CHUNK_HEADER, false});
+    walk->heap->is_partial |=
+        !follow_list(walk, chunk + CHUNK_HEADER, (struct range){size, size + 1}, longest,
+                     &(struct free_list){&blocks, CHUNK_HEADER, false});
     VECTOR_EACH (block, &blocks)
         release(walk, *block);
 }
 
-// For an aligned block, a second header further on says how far it is from the first.
+// For an aligned block, a second header further on says how far it is from the first. Before glibc
+// 2.43 it left room for a chunk between them.
 static uint64_t find_mapped_block(const struct area *area, uint64_t start, uint64_t size)
 {
-    for (uint64_t align = MIN_CHUNK_SIZE; align < size; align *= 2) {
-        uint64_t lead =
-            align_up(start + CHUNK_HEADER + MIN_CHUNK_SIZE, align) - CHUNK_HEADER - start;
+    for (uint64_t align = MIN_CHUNK_SIZE; align < size; align *= 2)
+        for (uint64_t gap = 0; gap <= MIN_CHUNK_SIZE; gap += MIN_CHUNK_SIZE) {
+            uint64_t offset = align_up(start + CHUNK_HEADER + gap, align) - CHUNK_HEADER - start;
 
-        if (lead + MIN_CHUNK_SIZE <= size && area_word(area, start + lead) == lead &&
-            area_word(area, start + lead + WORD) == ((size - lead) | IS_MAPPED))
-            return start + lead + CHUNK_HEADER;
-    }
+            if (offset + MIN_CHUNK_SIZE <= size &&
+                (area_word(area, start + offset) & ~(uint64_t)ON_HUGE_PAGES) == offset &&
+                area_word(area, start + offset + WORD) == ((size - offset) | IS_MAPPED))
+                return start + offset + CHUNK_HEADER;
+        }
     return start + CHUNK_HEADER;
+}
+
+// The length of the mapping that a chunk at `page` would fill, or 0 if there is no such chunk.
+// Since glibc 2.43 its size is a header short of that.
+static uint64_t length_of_mapped_chunk(const struct area *area, uint64_t page)
+{
+    uint64_t size = area_word(area, page + WORD) ^ IS_MAPPED;
+    uint64_t length = size % MIN_PAGE_SIZE ? size + CHUNK_HEADER : size;
+
+    return length % MIN_PAGE_SIZE == 0 && area_holds(area, page, length) &&
+                   area_word(area, page) <= (length == size ? 0 : ON_HUGE_PAGES)
+               ? length
+               : 0;
 }
 
 // Large blocks are mappings of their own, of which malloc keeps no list.
@@ -182,15 +211,16 @@ static void find_mapped_chunks(struct walk *walk, range_list *found)
 
         for (page = MAX(page, used->start); page < used->end; page += MIN_PAGE_SIZE) {
             const struct range *run = ranges_find(&walk->heap->ranges, page);
-            uint64_t size = run ? 0 : area_word(area, page + WORD) ^ IS_MAPPED;
+            uint64_t length = run ? 0 : length_of_mapped_chunk(area, page);
 
             if (run) {
                 page = align_up(run->end, MIN_PAGE_SIZE) - MIN_PAGE_SIZE;
-            } else if (size && size % MIN_PAGE_SIZE == 0 && area_word(area, page) == 0 &&
-                       area_holds(area, page, size) && !memory_mapping_at(walk->memory, page)) {
+            } else if (length && !memory_mapping_at(walk->memory, page)) {
+                uint64_t size = chunk_size(area_word(area, page + WORD));
+
                 mark(walk->heap->starts, word_number(area, find_mapped_block(area, page, size)));
-                VECTOR_PUSH(found, (struct range){page, page + size});
-                page += size - MIN_PAGE_SIZE;
+                VECTOR_PUSH(found, (struct range){page, page + length});
+                page += length - MIN_PAGE_SIZE;
             }
         }
     }
@@ -207,13 +237,6 @@ void heap_walk(const struct memory *memory, struct heap *heap)
     heap->is_partial = arenas.is_partial;
     VECTOR_EACH (run, &arenas.runs)
         walk_run(&walk, run);
-    VECTOR_EACH (chunk, &arenas.fast_bins)
-        release_fast_bin(&walk, *chunk);
-    VECTOR_EACH (block, &walk.possible_caches)
-        if (is_live_block(&walk, *block))
-            release_if_cache(&walk, *block);
-    VECTOR_FREE(&walk.possible_caches);
-
     ranges_sort(&heap->ranges);
     if (arenas.is_found)
         find_mapped_chunks(&walk, &mapped);
@@ -222,6 +245,14 @@ void heap_walk(const struct memory *memory, struct heap *heap)
     ranges_sort(&heap->ranges);
     ranges_sort(&heap->unwalked);
     heap->is_partial |= heap->unwalked.count > 0;
+
+    // Since glibc 2.43 a cache can hold mapped chunks too.
+    VECTOR_EACH (chunk, &arenas.fast_bins)
+        release_fast_bin(&walk, *chunk);
+    VECTOR_EACH (block, &walk.possible_caches)
+        if (is_live_block(&walk, *block))
+            release_if_cache(&walk, *block);
+    VECTOR_FREE(&walk.possible_caches);
 }
 
 void heap_free(struct heap *heap)

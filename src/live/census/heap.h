@@ -22,6 +22,11 @@
 #include "live/census/arenas.h"
 #include "live/census/marks.h"
 
+enum {
+    IS_MAPPED = 2,
+    MIN_CHUNK_SIZE = 32,
+};
+
 struct heap {
     struct marks starts; // the first word of each live block
     struct marks freed;  // the words of free chunks
@@ -35,11 +40,25 @@ struct heap {
 void heap_walk(const struct memory *memory, struct heap *heap);
 void heap_free(struct heap *heap);
 
-// The bytes that the live block at `address` has room for.
+static inline bool block_is_mapped(const struct area *area, uint64_t address)
+{
+    return area_word(area, address - WORD) & IS_MAPPED;
+}
+
+// The bytes that the live block at `address` has room for, as malloc_usable_size gives them. They
+// include the first word of the next chunk, unless the chunk ends with its mapping.
 static inline uint64_t block_room(const struct area *area, uint64_t address)
 {
-    uint64_t field = area_word(area, address - WORD);
-    bool is_mapped = field & 2;
+    uint64_t size = chunk_size(area_word(area, address - WORD));
+    bool ends_mapping =
+        block_is_mapped(area, address) && (address - CHUNK_HEADER + size) % MIN_PAGE_SIZE == 0;
 
-    return chunk_size(field) - (is_mapped ? CHUNK_HEADER : WORD);
+    return size - (ends_mapping ? CHUNK_HEADER : WORD);
+}
+
+// The room that malloc looks for when it is asked for `size` bytes. It hands out 16 more where the
+// rest of a free chunk would be too small to keep.
+static inline uint64_t room_for(uint64_t size)
+{
+    return MAX(align_up(size + WORD, CHUNK_ALIGN), MIN_CHUNK_SIZE) - WORD;
 }

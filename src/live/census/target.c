@@ -1,17 +1,25 @@
 #include "live/census/target.h"
 
-#include "abi/itanium/runtime_symbols.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "live/process/core.h"
 #include "live/process/live.h"
 
-static void add_build(struct census_target *target, const struct module *module,
-                      struct image *image)
+// It takes over the image, which is NULL if the file is missing.
+static void add_module(struct census_target *target, const struct module *module,
+                       struct image *image)
 {
-    inputs_add_image(target->inputs, image, module->is_program ? IMAGE_NAMED : IMAGE_IN_PROCESS,
-                     false);
-    VECTOR_PUSH(&target->biases, module->range.start - image->load_address);
+    struct code_module code = {.range = module->range,
+                               .bias = image ? module->range.start - image->load_address : 0,
+                               .image = image,
+                               .path = arena_strdup(&target->arena, module->first->path)};
+
+    if (image && !module_is_of_libc(module)) {
+        code.build = inputs_add_image(target->inputs, image,
+                                      module->is_program ? IMAGE_NAMED : IMAGE_IN_PROCESS, false);
+        VECTOR_PUSH(&target->biases, code.bias);
+    }
+    VECTOR_PUSH(&target->code.modules, code);
 }
 
 static struct error *refuse_other_build(const char *path, const struct census_target *target)
@@ -35,17 +43,17 @@ static struct error *add_program(struct census_target *target, const struct cens
     if (image->format != &elf_format || !image->segments.size)
         return error_new(ERROR_INPUT, "%s: is not a linked ELF program", image->name);
 
-    enum likeness likeness =
-        source->process ? LIKENESS_SAME : module_compare(&target->memory, module, image);
-    if (likeness == LIKENESS_UNKNOWN)
+    enum file_match match =
+        source->process ? MATCH_SAME_BUILD : module_compare(&target->memory, module, image);
+    if (match == MATCH_UNKNOWN)
         return error_with_cure(
             error_new(ERROR_INPUT,
                       "%s lacks the program's first page, so %s cannot be shown to have made it",
                       target->name, path),
             "dump it again with bit 4 set in /proc/PID/coredump_filter, as it is by default");
-    if (likeness != LIKENESS_SAME)
+    if (match != MATCH_SAME_BUILD)
         return refuse_other_build(path, target);
-    add_build(target, module, TAKE(image));
+    add_module(target, module, TAKE(image));
     return NULL;
 }
 
@@ -82,15 +90,18 @@ static struct error *add_library(struct census_target *target, const struct cens
 
         if (!file_exists(*place) || !succeeded(image_open_path(*place, path, &image)))
             continue;
-        if (module_compare(&target->memory, module, image) != LIKENESS_OTHER) {
-            add_build(target, module, TAKE(image));
+        if (module_compare(&target->memory, module, image) != MATCH_OTHER_BUILD) {
+            add_module(target, module, TAKE(image));
             return NULL;
         }
         other_build = *place;
     }
+    add_module(target, module, NULL);
+    if (module_is_of_libc(module)) // it is needed only to unwind the stacks
+        return NULL;
     if (other_build)
         return refuse_other_build(other_build, target);
-    if (module_compare(&target->memory, module, NULL) == LIKENESS_NO_ELF ||
+    if (module_compare(&target->memory, module, NULL) == MATCH_NO_ELF ||
         !strstr(path_basename(path), ".so"))
         return NULL;
     return error_with_cure(
@@ -117,16 +128,34 @@ static void supply_constants(struct census_target *target, const module_list *mo
                 module_supply(&target->memory, module, (*build)->binary);
 }
 
-static void note_allocators(struct census_target *target)
+// The vDSO has no file, but its memory is a whole ELF image, with the tables to unwind it.
+static void add_vdso(struct census_target *target)
 {
-    VECTOR_EACH (build, inputs_builds(target->inputs)) {
-        const struct symbols *symbols = build_symbols(*build);
+    const struct range *range = ranges_find(&target->memory.regions, target->memory.vdso);
+    struct code_module vdso = {.path = "the vDSO"};
+    if (!range)
+        return;
 
-        if ((*build)->is_extra)
-            continue;
-        target->replaces_malloc |= target->has_shared_glibc && symbols_find(symbols, "malloc");
-        target->replaces_new |= replaces_operator_new(symbols);
-    }
+    uint64_t size = range->end - range->start;
+    AUTO(file_release) struct file *file = xmalloc(sizeof *file);
+    *file = (struct file){
+        .path = xstrdup(vdso.path),
+        .bytes = {memcpy(xmalloc(size), memory_from(&target->memory, range->start).data, size),
+                  size},
+        .users = 1};
+    if (!succeeded(image_open(file, file->bytes, vdso.path, &vdso.image)))
+        return;
+    vdso.range = *range;
+    vdso.bias = range->start - vdso.image->load_address;
+    VECTOR_PUSH(&target->code.modules, vdso);
+}
+
+// What needs the process's bytes, and stays true for as long as it has the same modules.
+static void inspect_code(struct census_target *target)
+{
+    target->allocator = allocator_identify(&target->code, &target->memory);
+    add_vdso(target);
+    target->knows_code = true;
 }
 
 struct error *census_target_open(struct census_target *target, const struct census_source *source,
@@ -136,6 +165,7 @@ struct error *census_target_open(struct census_target *target, const struct cens
     struct inputs *inputs = inputs_new(options);
 
     *target = (struct census_target){.inputs = inputs, .name = source->core_path};
+    code_map_init(&target->code, inputs);
     if (source->process)
         target->name = arena_printf(&target->arena, "process %d", source->process);
     TRY(source->process ? live_list_files(source->process, &target->memory)
@@ -145,11 +175,8 @@ struct error *census_target_open(struct census_target *target, const struct cens
     target->modules_hash = hash_modules(&modules);
     PASS(add_program(target, source, modules.items));
     ARRAY_EACH (module, modules.items + 1, modules.count - 1) {
-        const char *name = path_basename(module->first->path);
-        struct error *error =
-            module_is_of_libc(module) ? NULL : add_library(target, source, module);
+        struct error *error = add_library(target, source, module);
 
-        target->has_shared_glibc |= starts_with(name, "libc.so.6") || starts_with(name, "libc-2.");
         if (error)
             problems_add(options->problems, error);
     }
@@ -158,25 +185,35 @@ struct error *census_target_open(struct census_target *target, const struct cens
         VECTOR_PUSH(&target->biases, UNKNOWN);
     inputs_read_everything(inputs);
     supply_constants(target, &modules);
-    note_allocators(target);
+    if (!source->process)
+        inspect_code(target);
     return NULL;
 }
 
-struct error *census_target_refresh(struct census_target *target, pid_t process, bool *is_stale)
+struct error *census_target_refresh(struct census_target *target,
+                                    const struct census_source *source, bool keeps_memory,
+                                    bool *is_stale)
 {
     AUTO(free) module_list modules = {0};
+    SCOPED(memory_free) struct memory other = {0};
 
-    memory_free(&target->memory);
-    TRY(live_copy(process, inputs_options_of(target->inputs)->read.threads, &target->memory), "%s",
-        target->name);
+    if (!keeps_memory)
+        memory_free(&target->memory);
+    TRY(live_copy(source->process, source->pause_limit,
+                  inputs_options_of(target->inputs)->read.threads, &other),
+        "%s", target->name);
+    SWAP(target->memory, other);
     modules_list(&target->memory, &modules);
     *is_stale = hash_modules(&modules) != target->modules_hash;
     supply_constants(target, &modules);
+    if (!*is_stale && !target->knows_code)
+        inspect_code(target);
     return NULL;
 }
 
 void census_target_close(struct census_target *target)
 {
+    code_map_free(&target->code);
     if (target->inputs)
         inputs_free(target->inputs);
     memory_free(&target->memory);

@@ -1,13 +1,14 @@
 // What a census is taken of: a process or a core file, with the debug info of its modules.
 #pragma once
 
-#include "inputs/inputs.h"
+#include "live/census/allocator.h"
 #include "live/process/modules.h"
 
 #include <sys/types.h>
 
 struct census_source {
-    pid_t process; // or 0
+    pid_t process;        // or 0
+    uint64_t pause_limit; // how many nanoseconds its threads get to stop
     const char *core_path, *program_path;
     const string_list *extra_inputs;
 };
@@ -19,7 +20,9 @@ struct census_target {
     struct memory memory;
     VECTOR(uint64_t) biases; // by build: how far from its linked addresses it lies; or UNKNOWN
     uint64_t modules_hash;
-    bool has_shared_glibc, replaces_malloc, replaces_new;
+    struct code_map code;
+    struct allocator allocator; // known once there is memory
+    bool knows_code;
 };
 
 // Reads the debug info. Of a running process it reads only the list of files. What is wrong with a
@@ -29,6 +32,7 @@ struct error *census_target_open(struct census_target *target, const struct cens
 void census_target_close(struct census_target *target);
 
 // Copies a running process's memory. `is_stale` tells that it now has other modules, so that the
-// target must be opened again.
-struct error *census_target_refresh(struct census_target *target, pid_t process, bool *is_stale)
-    MUST_CHECK;
+// target must be opened again. With `keeps_memory`, a failure leaves the earlier copy.
+struct error *census_target_refresh(struct census_target *target,
+                                    const struct census_source *source, bool keeps_memory,
+                                    bool *is_stale) MUST_CHECK;

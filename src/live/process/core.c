@@ -6,8 +6,24 @@
 #include <inttypes.h>
 
 enum {
-    REGISTERS_IN_STATUS = 112, // offsetof(struct elf_prstatus, pr_reg)
+    THREAD_IN_STATUS = 32,     // offsetof(struct elf_prstatus, pr_pid)
+    REGISTERS_IN_STATUS = 112, // ... and pr_reg
 };
+
+// The kernel writes segments and mapped files by address, or, with kernel.core_sort_vma, by size.
+struct segment {
+    struct range range;
+    const uint8_t *bytes;
+    uint32_t flags;
+};
+
+typedef VECTOR(struct segment) segment_list;
+
+// For any struct that starts with an address.
+static int compare_starts(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
 
 static struct error *read_mapped_files(struct memory *memory, struct bytes note)
 {
@@ -17,15 +33,17 @@ static struct error *read_mapped_files(struct memory *memory, struct bytes note)
     struct cursor paths = ranges;
 
     cursor_skip(&paths, MIN(count, note.size) * 3 * WORD);
-    for (uint64_t previous_end = 0; count > 0 && !paths.failed; count--) {
+    for (; count > 0 && !paths.failed; count--) {
         struct range range = {.start = cursor_u64(&ranges)};
 
         range.end = cursor_u64(&ranges);
-        if (range.start < previous_end || range.end <= range.start)
-            cursor_fail(&paths);
         memory_add_mapping(memory, range, cursor_u64(&ranges) * page, cursor_string(&paths));
-        previous_end = range.end;
     }
+    VECTOR_SORT(&memory->mappings, compare_starts);
+    VECTOR_EACH (mapping, &memory->mappings)
+        if (mapping->end <= mapping->start ||
+            (mapping != memory->mappings.items && mapping->start < mapping[-1].end))
+            cursor_fail(&paths);
     return paths.failed ? error_damaged("its list of mapped files is invalid") : NULL;
 }
 
@@ -35,6 +53,7 @@ static struct error *read_notes(struct memory *memory, struct bytes notes, unsig
 
     for (struct note note; notes_next(&cursor, 4, &note);) {
         struct bytes content = note.content;
+        struct cursor thread = cursor_at(content, THREAD_IN_STATUS, false);
 
         if (!bytes_start_with(note.owner, "CORE", 4))
             continue;
@@ -44,7 +63,7 @@ static struct error *read_notes(struct memory *memory, struct bytes notes, unsig
             memory_read_auxv(memory, content);
         else if (note.type == NT_PRSTATUS)
             memory_add_thread(
-                memory, machine,
+                memory, cursor_u32(&thread), machine,
                 bytes_slice(content, REGISTERS_IN_STATUS, content.size - REGISTERS_IN_STATUS));
     }
     return NULL;
@@ -59,7 +78,7 @@ static struct error *refuse_truncated(struct bytes file, uint64_t needed)
 }
 
 static struct error *read_segment(struct memory *memory, const Elf64_Phdr *segment,
-                                  unsigned machine)
+                                  unsigned machine, segment_list *loaded)
 {
     struct bytes file = memory->core->bytes;
     struct bytes bytes = bytes_slice(file, segment->p_offset, segment->p_filesz);
@@ -69,15 +88,62 @@ static struct error *read_segment(struct memory *memory, const Elf64_Phdr *segme
         return refuse_truncated(file, segment->p_offset + segment->p_filesz);
     if (segment->p_type == PT_NOTE)
         return read_notes(memory, bytes, machine);
-    if (segment->p_type != PT_LOAD || bytes.size == 0)
+    if (segment->p_type != PT_LOAD || bytes.size == 0 || range.start >= KERNEL_ADDRESSES)
         return NULL;
-    if ((range.start | range.end) % MIN_PAGE_SIZE || range.end < range.start ||
-        (memory->areas.count && range.start < VECTOR_LAST(&memory->areas)->end) ||
-        memory_word_count(memory) > file.size / WORD)
-        return error_damaged("its segments overlap, or are out of order");
-    memory_add_area(memory, range, bytes.data, segment->p_flags & PF_W);
-    if (!(segment->p_flags & PF_X) || (segment->p_flags & PF_W))
-        VECTOR_PUSH(&memory->in_use, range);
+    if ((range.start | range.end) % MIN_PAGE_SIZE || range.end >= KERNEL_ADDRESSES)
+        return error_damaged("a segment does not cover whole pages");
+    VECTOR_PUSH(loaded, (struct segment){range, bytes.data, segment->p_flags});
+    return NULL;
+}
+
+static uint64_t size_of(const struct segment *segment)
+{
+    return segment->range.end - segment->range.start;
+}
+
+// An object can run from one writable segment into the next, as from .data into .bss. Where the
+// file does not have such neighbours side by side, they are copied so.
+static void join_neighbours(segment_list *segments, struct arena *arena)
+{
+    struct segment *items = segments->items;
+
+    for (size_t first = 0, after; first < segments->count; first = after) {
+        bool is_scattered = false;
+
+        for (after = first + 1;
+             after < segments->count && items[after].range.start == items[after - 1].range.end &&
+             (items[after].flags & items[after - 1].flags & PF_W);
+             after++)
+            is_scattered |=
+                items[after].bytes != items[after - 1].bytes + size_of(&items[after - 1]);
+        if (!is_scattered)
+            continue;
+
+        uint8_t *copy = arena_alloc(arena, items[after - 1].range.end - items[first].range.start);
+        ARRAY_EACH (segment, items + first, after - first) {
+            segment->bytes = memcpy(copy, segment->bytes, size_of(segment));
+            copy += size_of(segment);
+        }
+    }
+}
+
+static struct error *add_segments(struct memory *memory, segment_list *segments)
+{
+    uint64_t total = 0;
+
+    VECTOR_SORT(segments, compare_starts);
+    VECTOR_EACH (segment, segments) {
+        total += size_of(segment);
+        if (total > memory->core->bytes.size ||
+            (segment != segments->items && segment->range.start < segment[-1].range.end))
+            return error_damaged("its segments overlap");
+    }
+    join_neighbours(segments, &memory->arena);
+    VECTOR_EACH (segment, segments) {
+        memory_add_area(memory, segment->range, segment->bytes, segment->flags & PF_W);
+        if (!(segment->flags & PF_X) || (segment->flags & PF_W))
+            VECTOR_PUSH(&memory->in_use, segment->range);
+    }
     return NULL;
 }
 
@@ -91,6 +157,7 @@ static uint64_t count_segments(struct bytes file, const Elf64_Ehdr *header)
 
 struct error *core_open(const char *path, struct memory *memory)
 {
+    AUTO(free) segment_list loaded = {0};
     Elf64_Ehdr header = {0};
 
     PASS(file_open(path, &memory->core));
@@ -113,8 +180,9 @@ struct error *core_open(const char *path, struct memory *memory)
         Elf64_Phdr segment;
 
         memcpy(&segment, file.data + header.e_phoff + at, sizeof segment);
-        PASS(read_segment(memory, &segment, header.e_machine));
+        PASS(read_segment(memory, &segment, header.e_machine, &loaded));
     }
+    PASS(add_segments(memory, &loaded));
     if (!memory_mapping_at(memory, memory->entry) || memory->areas.count == 0)
         return error_damaged("it does not say which program made it, or holds no memory");
     return NULL;

@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -16,6 +18,8 @@
 enum {
     PAGES_AT_A_TIME = 4096,
     MAX_PIECE_SIZE = 16 << 20,
+    EXIT_POLLS = 20,
+    EXIT_POLL_NANOSECONDS = 10000000,
 };
 
 // Sanitizers and some virtual machines reserve terabytes, and even asking about each page is slow.
@@ -28,11 +32,14 @@ static const uint64_t page_is_of_file = UINT64_C(1) << 61;
 // A private, readable mapping.
 struct region {
     struct range range;
-    bool is_of_file, is_writable, starts_file;
+    bool is_of_file, is_writable, starts_file, is_vdso;
 };
 
 struct copier {
     pid_t process;
+    pid_t thread; // through which its memory is read
+    uint64_t pause_limit;
+    unsigned workers;
     struct memory *memory;
     VECTOR(struct region) regions;
     range_list pieces;
@@ -67,23 +74,24 @@ static void add_region(struct copier *copier, char *line)
     uint64_t offset = strtoull(rights + strlen("rw-p"), &line, 16);
     const char *path = line + strcspn(line, "/[");
     bool is_of_file = *path == '/';
+    bool is_vdso = strings_equal(path, "[vdso]");
 
     if (is_of_file)
         memory_add_mapping(copier->memory, range, offset, path);
-    if (rights[0] != 'r' || rights[3] != 'p' || starts_with(path, "[v") ||
-        starts_with(path, "/dev/"))
+    if (rights[0] != 'r' || rights[3] != 'p' || starts_with(path, "/dev/") ||
+        (starts_with(path, "[v") && !is_vdso))
         return;
     if (range.end - range.start > largest_region)
         copier->memory->omitted += range.end - range.start;
     else
         VECTOR_PUSH(&copier->regions, (struct region){range, is_of_file, rights[1] == 'w',
-                                                      is_of_file && offset == 0});
+                                                      is_of_file && offset == 0, is_vdso});
 }
 
 static struct error *read_maps(struct copier *copier)
 {
-    AUTO(file_release) struct file *maps = read_in_proc(copier->process, "maps");
-    AUTO(file_release) struct file *vector = read_in_proc(copier->process, "auxv");
+    AUTO(file_release) struct file *maps = read_in_proc(copier->thread, "maps");
+    AUTO(file_release) struct file *vector = read_in_proc(copier->thread, "auxv");
     char *rest = NULL;
 
     if (!maps || !vector)
@@ -100,8 +108,9 @@ static struct error *read_maps(struct copier *copier)
 
 struct error *live_list_files(pid_t process, struct memory *memory)
 {
-    struct copier copier = {.process = process, .memory = memory};
-    int descriptor = open_in_proc(process, "mem"); // it takes the same rights as pausing
+    struct copier copier = {
+        .process = process, .thread = find_running_thread(process), .memory = memory};
+    int descriptor = open_in_proc(copier.thread, "mem"); // it takes the same rights as pausing
 
     if (descriptor < 0)
         return explain_no_access(process, errno);
@@ -114,10 +123,9 @@ struct error *live_list_files(pid_t process, struct memory *memory)
 
 static void add_piece(range_list *pieces, uint64_t start, uint64_t size)
 {
-    struct range *last = pieces->count ? VECTOR_LAST(pieces) : NULL;
-
-    if (last && last->end == start && last->end - last->start < MAX_PIECE_SIZE)
-        last->end += size;
+    if (pieces->count && VECTOR_LAST(pieces)->end == start &&
+        start - VECTOR_LAST(pieces)->start < MAX_PIECE_SIZE)
+        VECTOR_LAST(pieces)->end += size;
     else
         VECTOR_PUSH(pieces, (struct range){start, start + size});
 }
@@ -144,11 +152,12 @@ static void find_own_pages(const struct copier *copier, struct range range, rang
 static void choose_pieces(struct copier *copier, struct region *region)
 {
     AUTO(free) range_list own = {0};
+    bool is_of_file = region->is_of_file || region->is_vdso;
 
-    find_own_pages(copier, region->range, region->is_of_file ? &own : &copier->pieces);
-    if (!region->is_of_file)
+    find_own_pages(copier, region->range, is_of_file ? &own : &copier->pieces);
+    if (!is_of_file)
         return;
-    if (!region->is_writable && own.count == 0)
+    if (!region->is_writable && own.count == 0 && !region->is_vdso)
         region->range.end = region->range.start + (region->starts_file ? MIN_PAGE_SIZE : 0);
     for (uint64_t at = region->range.start; at < region->range.end; at += MIN_PAGE_SIZE)
         add_piece(&copier->pieces, at, MIN_PAGE_SIZE);
@@ -164,7 +173,7 @@ static void copy_piece(void *context, size_t index)
     for (uint64_t done = 0, size = piece.end - piece.start; done < size && !copier->failure;) {
         struct iovec here = {out + done, size - done};
         struct iovec there = {(void *)(uintptr_t)(piece.start + done), size - done};
-        ssize_t got = process_vm_readv(copier->process, &here, 1, &there, 1, 0);
+        ssize_t got = process_vm_readv(copier->thread, &here, 1, &there, 1, 0);
 
         if (got < 0 && errno != EFAULT)
             copier->failure = errno;
@@ -172,12 +181,12 @@ static void copy_piece(void *context, size_t index)
     }
 }
 
-static struct error *copy_regions(struct copier *copier, unsigned threads)
+static struct error *copy_regions(struct copier *copier)
 {
     struct memory *memory = copier->memory;
     uint64_t size = 0;
 
-    copier->page_map = open_in_proc(copier->process, "pagemap");
+    copier->page_map = open_in_proc(copier->thread, "pagemap");
     VECTOR_EACH (region, &copier->regions) {
         choose_pieces(copier, region);
         size += region->range.end - region->range.start;
@@ -198,33 +207,66 @@ static struct error *copy_regions(struct copier *copier, unsigned threads)
         if (piece->end - piece->start >= MAX_PIECE_SIZE) // only a hint
             (void)madvise((void *)memory_from(memory, piece->start).data, MAX_PIECE_SIZE,
                           MADV_HUGEPAGE);
-    parallel_for(copier->pieces.count, threads, copy_piece, copier);
+    parallel_for(copier->pieces.count, copier->workers, copy_piece, copier);
     return copier->failure ? explain_no_access(copier->process, copier->failure) : NULL;
 }
 
-struct error *live_copy(pid_t process, unsigned threads, struct memory *memory)
+// Runs on a thread of its own (see pause_begin), and returns an error.
+static void *pause_and_copy(void *context)
 {
-    struct copier copier = {.process = process, .memory = memory};
+    struct copier *copier = context;
     struct pause pause;
-    struct error *error = pause_begin(process, &pause, memory);
+    struct error *error = pause_begin(copier->process, copier->pause_limit, &pause, copier->memory);
 
-    error = error ? error : read_maps(&copier);
-    error = error ? error : copy_regions(&copier, threads);
+    copier->thread = error ? 0 : pause.threads.items[0].id;
+    error = error ? error : read_maps(copier);
+    error = error ? error : copy_regions(copier);
     pause_end(&pause);
+    return error;
+}
+
+struct error *live_copy(pid_t process, uint64_t pause_limit, unsigned threads,
+                        struct memory *memory)
+{
+    struct copier copier = {
+        .process = process, .pause_limit = pause_limit, .workers = threads, .memory = memory};
+    sigset_t stops;
+    sigset_t old_mask;
+    pthread_t tracer;
+    void *error = NULL;
+
+    // Ctrl-Z would stop this program, and with it the other, for as long as it likes.
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTSTP);
+    sigaddset(&stops, SIGTTIN);
+    sigaddset(&stops, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &stops, &old_mask);
+    int cause = pthread_create(&tracer, NULL, pause_and_copy, &copier);
+    if (!cause)
+        pthread_join(tracer, &error);
+    pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
     memory->in_use = copier.pieces;
     VECTOR_FREE(&copier.regions);
-    return error;
+    return cause ? error_new(ERROR_INPUT, "cannot start a thread: %s", strerror(cause)) : error;
+}
+
+bool live_has_ended(pid_t process)
+{
+    for (int polls = 0; polls < EXIT_POLLS && find_running_thread(process); polls++)
+        nanosleep(&(struct timespec){0, EXIT_POLL_NANOSECONDS}, NULL);
+    return !find_running_thread(process);
 }
 
 char *live_path_of(pid_t process, const struct memory *memory, const struct mapping *mapping)
 {
-    AUTO(free) char *inside = xasprintf("/proc/%d/root%s", process, mapping->path);
+    pid_t thread = find_running_thread(process);
+    AUTO(free) char *inside = xasprintf("/proc/%d/root%s", thread, mapping->path);
 
     // The plain path is best, since debug files are looked for beside it.
     if (!mapping->is_deleted)
         return files_are_same(inside, mapping->path) ? xstrdup(mapping->path) : TAKE(inside);
     if (strings_equal(mapping->path, memory_mapping_at(memory, memory->entry)->path))
-        return xasprintf("/proc/%d/exe", process);
-    return xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, process, mapping->start,
+        return xasprintf("/proc/%d/exe", thread);
+    return xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, thread, mapping->start,
                      mapping->end);
 }

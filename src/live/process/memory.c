@@ -12,7 +12,7 @@ void memory_free(struct memory *memory)
     VECTOR_FREE(&memory->regions);
     VECTOR_FREE(&memory->constants);
     VECTOR_FREE(&memory->in_use);
-    VECTOR_FREE(&memory->stack_pointers);
+    VECTOR_FREE(&memory->threads);
     if (memory->core)
         file_release(memory->core);
     if (memory->copy.data)
@@ -64,23 +64,17 @@ void memory_read_auxv(struct memory *memory, struct bytes vector)
 
         if (key == AT_ENTRY)
             memory->entry = value;
+        else if (key == AT_SYSINFO_EHDR)
+            memory->vdso = value;
     }
 }
 
-void memory_add_thread(struct memory *memory, unsigned machine, struct bytes registers)
+void memory_add_thread(struct memory *memory, uint32_t id, unsigned machine, struct bytes registers)
 {
-    enum {
-        LOONGARCH = 258,
-    };
-    static const unsigned stack_registers[][2] = {
-        {EM_X86_64, 19}, {EM_AARCH64, 31}, {EM_RISCV, 2}, {EM_PPC64, 1}, {LOONGARCH, 3}};
+    struct thread_state thread = {.id = id};
 
-    for (size_t i = 0; i < ARRAY_LENGTH(stack_registers); i++) {
-        struct cursor cursor = cursor_at(registers, (uint64_t)WORD * stack_registers[i][1], false);
-
-        if (stack_registers[i][0] == machine)
-            VECTOR_PUSH(&memory->stack_pointers, cursor_u64(&cursor));
-    }
+    if (thread_state_read(&thread, machine, registers))
+        VECTOR_PUSH(&memory->threads, thread);
 }
 
 static int compare_ranges(const void *a, const void *b)
@@ -125,10 +119,10 @@ struct bytes memory_from(const struct memory *memory, uint64_t address)
 
     const struct mapping *mapping = memory_mapping_at(memory, address);
     uint64_t offset = mapping ? mapping->offset + (address - mapping->start) : 0;
-    if (!mapping || offset >= mapping->content.size)
+    if (!mapping || offset >= mapping->file_bytes.size)
         return (struct bytes){0};
-    return bytes_slice(mapping->content, offset,
-                       MIN(mapping->end - address, mapping->content.size - offset));
+    return bytes_slice(mapping->file_bytes, offset,
+                       MIN(mapping->end - address, mapping->file_bytes.size - offset));
 }
 
 bool memory_read(const struct memory *memory, uint64_t address, unsigned size, uint64_t *value)

@@ -8,11 +8,15 @@
 #include "base/cursor.h"
 #include "base/vector.h"
 #include "binary/file.h"
+#include "live/process/registers.h"
 
 enum {
     WORD = 8,
     MIN_PAGE_SIZE = 4096,
 };
+
+// No process has data at these, so they are free for what has no address of its own.
+#define KERNEL_ADDRESSES (UINT64_C(1) << 63)
 
 struct range {
     uint64_t start, end;
@@ -32,7 +36,7 @@ struct mapping {
     uint64_t start, end;
     uint64_t offset;
     const char *path;
-    struct bytes content; // the whole file, once it is known to be the right one
+    struct bytes file_bytes; // the whole file, once it is known to be the right one
     bool is_deleted;
 };
 
@@ -42,7 +46,8 @@ struct memory {
     range_list regions;              // the areas as they were mapped, before any were joined
     range_list constants;            // those of the regions that cannot be written
     range_list in_use;               // the parts of the areas that can be other than zero
-    VECTOR(uint64_t) stack_pointers;
+    VECTOR(struct thread_state) threads;
+    uint64_t vdso;    // where the kernel's own code for clock_gettime and its like lies; or 0
     uint64_t entry;   // where the program starts, which tells its mappings from the libraries'
     uint64_t omitted; // bytes of reservations that are too large to look through
 
@@ -59,11 +64,12 @@ void memory_add_area(struct memory *memory, struct range range, const uint8_t *b
 void memory_add_mapping(struct memory *memory, struct range range, uint64_t offset,
                         const char *path);
 
-// Notes the program's entry point from the auxiliary vector.
+// Notes the program's entry point and the vDSO from the auxiliary vector.
 void memory_read_auxv(struct memory *memory, struct bytes vector);
 
 // From the general registers, as ptrace and core files lay them out. `machine` is ELF's number.
-void memory_add_thread(struct memory *memory, unsigned machine, struct bytes registers);
+void memory_add_thread(struct memory *memory, uint32_t id, unsigned machine,
+                       struct bytes registers);
 
 // The element that holds `address`, in a sorted array of structs that each start with a range.
 const void *range_array_find(const void *items, size_t count, size_t size, uint64_t address);

@@ -56,26 +56,26 @@ static struct bytes find_build_id(struct bytes start, struct bytes segments)
     return id;
 }
 
-enum likeness module_compare(const struct memory *memory, const struct module *module,
-                             const struct image *image)
+enum file_match module_compare(const struct memory *memory, const struct module *module,
+                               const struct image *image)
 {
     Elf64_Ehdr header;
 
     if (!memory_area_at(memory, module->range.start))
-        return LIKENESS_UNKNOWN;
+        return MATCH_UNKNOWN;
 
     struct bytes start = memory_from(memory, module->range.start);
     if (!bytes_start_with(start, ELFMAG, SELFMAG))
-        return LIKENESS_NO_ELF;
+        return MATCH_NO_ELF;
     memcpy(&header, start.data, sizeof header);
 
     struct bytes segments = bytes_slice(start, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
     struct bytes id = find_build_id(start, segments);
     if (!image || !segments.size)
-        return LIKENESS_UNKNOWN;
+        return MATCH_UNKNOWN;
     return (id.size ? bytes_equal(id, image->build_id) : bytes_equal(segments, image->segments))
-               ? LIKENESS_SAME
-               : LIKENESS_OTHER;
+               ? MATCH_SAME_BUILD
+               : MATCH_OTHER_BUILD;
 }
 
 // A debug file given in the program's place has other bytes at these offsets.
@@ -85,5 +85,5 @@ void module_supply(struct memory *memory, const struct module *module, const str
 
     VECTOR_EACH (mapping, &memory->mappings)
         if (range_holds(module->range, mapping->start) && (!code || code->bytes.size))
-            mapping->content = image->bytes;
+            mapping->file_bytes = image->bytes;
 }

@@ -18,16 +18,16 @@ void modules_list(const struct memory *memory, module_list *modules);
 // Whether it is part of glibc, whose own variables lead only to its own bookkeeping.
 bool module_is_of_libc(const struct module *module);
 
-enum likeness {
-    LIKENESS_SAME,
-    LIKENESS_OTHER,
-    LIKENESS_UNKNOWN, // its first page is not in `memory`
-    LIKENESS_NO_ELF,  // a data file
+enum file_match {
+    MATCH_SAME_BUILD,
+    MATCH_OTHER_BUILD,
+    MATCH_UNKNOWN, // its first page is not in `memory`
+    MATCH_NO_ELF,  // a data file
 };
 
 // By build id, or else by the table of segments. `image` may be NULL, to ask only about the last.
-enum likeness module_compare(const struct memory *memory, const struct module *module,
-                             const struct image *image);
+enum file_match module_compare(const struct memory *memory, const struct module *module,
+                               const struct image *image);
 
 // Lets memory_from read the module's constants from its file.
 void module_supply(struct memory *memory, const struct module *module, const struct image *image);

@@ -52,6 +52,7 @@ static bool locate_member(const struct evaluation *state, const struct expressio
     place->address += route->offset + route->member->bit_offset / 8;
     place->bit_offset = route->member->bit_offset % 8;
     place->bit_size = route->member->bit_size;
+    place->holder = route->holder;
     return true;
 }
 

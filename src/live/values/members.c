@@ -110,6 +110,7 @@ static void search_members(struct member_search *search, const struct shape *sha
         search->count += !(search->count && root && root == search->result_root &&
                            route.offset == search->result->offset);
         route.member = member;
+        route.holder = record;
         *search->result = route;
         search->result_root = root;
         return;

@@ -29,6 +29,7 @@ enum {
 // The way from an object to a member. A virtual base's offset is read from the object's vtable.
 struct member_route {
     const struct member *member;
+    const struct record *holder; // which declares it
     struct {
         uint64_t offset;       // of the subobject whose vtable is read
         int64_t vtable_offset; // of the word in it

@@ -18,9 +18,12 @@ struct type type_of_record(const struct record *record)
 const struct type *pointee_of(const struct viewer *viewer, const struct type *pointer)
 {
     const struct type *target = value_type(pointer->target);
-    const struct shape *shape = target->kind == TYPE_RECORD && !target->record
-                                    ? shape_named(viewer->shapes, target->name, 1)
-                                    : NULL;
+    if (target->kind != TYPE_RECORD || target->record)
+        return target;
+
+    const struct shape *shape = viewer->find_pointee
+                                    ? viewer->find_pointee(viewer->context, target->name)
+                                    : shape_named(viewer->shapes, target->name, 1);
     if (!shape)
         return target;
 
@@ -76,7 +79,7 @@ bool type_is_text(struct shapes *shapes, const struct type *type)
 static bool read_real(struct bytes bytes, uint64_t size, struct number *number)
 {
     float single;
-    long double extended;
+    long double extended = 0;
 
     *number = (struct number){.is_real = true, .is_single = size == sizeof single};
     if (bytes.size < size)
@@ -99,22 +102,44 @@ static wide from_bits(uint64_t bits, uint64_t width, bool is_signed)
     return is_signed ? (wide)(int64_t)((bits ^ sign) - sign) : (wide)bits;
 }
 
+// gcc's scalar_storage_order reverses a struct's enums too, but before gcc 14 marks only its other
+// scalars. Pointers stay as they are.
+static bool is_big_endian(struct place place)
+{
+    const struct type *type = value_type(place.type);
+
+    ARRAY_EACH (member, type->kind == TYPE_ENUM && place.holder ? place.holder->members : NULL,
+                place.holder->member_count)
+        if (type_innermost(member->type)->has_reversed_bytes)
+            return true;
+    return type->has_reversed_bytes || (type->kind == TYPE_ENUM && type->target &&
+                                        value_type(type->target)->has_reversed_bytes);
+}
+
 bool read_number(const struct viewer *viewer, struct place place, struct number *number)
 {
     const struct type *type = value_type(place.type);
     uint64_t size = type_size(viewer->shapes, type);
     struct bytes bytes = memory_from(viewer->memory, place.address + place.bit_offset / 8);
+    bool is_real = type->kind == TYPE_SCALAR && type->scalar == SCALAR_FLOAT;
+    uint64_t shift = place.bit_offset % 8;
+    uint64_t width = MIN(place.bit_size ? place.bit_size : 8 * size, 64);
+    uint64_t needed = is_real ? size : bits_to_bytes(shift + width);
+    uint8_t reversed[2 * WORD] = {0};
 
-    if (type->kind == TYPE_SCALAR && type->scalar == SCALAR_FLOAT)
+    if (bytes.size < needed || needed > sizeof reversed)
+        return false;
+    // A big-endian bit-field counts from the highest bit of its first byte.
+    if (is_big_endian(place)) {
+        for (uint64_t i = 0; i < needed; i++)
+            reversed[i] = bytes.data[needed - 1 - i];
+        bytes = (struct bytes){reversed, needed};
+        shift = 8 * needed - shift - width;
+    }
+    if (is_real)
         return read_real(bytes, size, number);
 
     // A packed bit-field can reach into a ninth byte.
-    uint64_t shift = place.bit_offset % 8;
-    uint64_t width = MIN(place.bit_size ? place.bit_size : 8 * size, 64);
-    uint64_t needed = bits_to_bytes(shift + width);
-    if (bytes.size < needed)
-        return false;
-
     uint64_t bits = load_unsigned(bytes.data, (unsigned)MIN(needed, WORD), false) >> shift;
     if (needed > WORD && shift)
         bits |= (uint64_t)bytes.data[WORD] << (64 - shift);

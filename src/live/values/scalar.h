@@ -24,11 +24,16 @@ struct place {
     const struct type *type;
     uint64_t address;
     uint64_t bit_offset, bit_size; // of a bit-field, from `address`
+    const struct record *holder;   // of a member; or NULL
 };
 
 struct viewer {
     const struct memory *memory;
     struct shapes *shapes;
+
+    // Which of a name's namesakes a pointer means. Without it, a name that has any leads nowhere.
+    const struct shape *(*find_pointee)(const void *context, const char *name);
+    const void *context;
 
     struct arena *arena;
 };

@@ -58,14 +58,14 @@ static struct value array_value(struct reader_of_values *reader, const struct ty
     uint64_t stride = type_size(reader->viewer->shapes, element);
     struct value array = {.form = VALUE_ARRAY};
 
-    array.parts = ARENA_ARRAY(reader->arena, struct value, MIN(count, MAX_ELEMENTS));
-    for (; stride != UNKNOWN && array.part_count < MIN(count, MAX_ELEMENTS) &&
+    array.items = ARENA_ARRAY(reader->arena, struct value, MIN(count, MAX_ELEMENTS));
+    for (; stride != UNKNOWN && array.item_count < MIN(count, MAX_ELEMENTS) &&
            reader->count < MAX_VALUES;
-         array.part_count++)
-        array.parts[array.part_count] =
+         array.item_count++)
+        array.items[array.item_count] =
             read_value(reader, (struct place){.type = element,
-                                              .address = address + array.part_count * stride});
-    array.is_cut = array.part_count < count;
+                                              .address = address + array.item_count * stride});
+    array.is_cut = array.item_count < count;
     return array;
 }
 
@@ -82,7 +82,8 @@ static void add_members(struct reader_of_values *reader, const struct row *box, 
         struct value value = {0};
         if (row->bit_offset != UNKNOWN)
             value = read_value(reader, (struct place){row->member->type, address + row->offset,
-                                                      row->bit_offset % 8, row->member->bit_size});
+                                                      row->bit_offset % 8, row->member->bit_size,
+                                                      box->shape ? box->shape->record : NULL});
         value.name = row->name;
         VECTOR_PUSH(members, value);
         VECTOR_PUSH(bases, base);
@@ -116,12 +117,15 @@ static struct value record_value(struct reader_of_values *reader, const struct l
     AUTO(free) value_list members = {0};
     AUTO(free) string_list bases = {0};
 
-    add_members(reader, &(struct row){.rows = layout->rows, .row_count = layout->row_count}, NULL,
-                address, &members, &bases);
+    add_members(reader,
+                &(struct row){.shape = layout->hierarchy.all[0]->shape,
+                              .rows = layout->rows,
+                              .row_count = layout->row_count},
+                NULL, address, &members, &bases);
     tell_namesakes_apart(reader->arena, &members, &bases);
     return (struct value){.form = VALUE_RECORD,
-                          .parts = ARENA_COPY_VECTOR(reader->arena, &members),
-                          .part_count = members.count};
+                          .items = ARENA_COPY_VECTOR(reader->arena, &members),
+                          .item_count = members.count};
 }
 
 static struct value class_value(struct reader_of_values *reader, const struct shape *shape,

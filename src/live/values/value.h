@@ -19,8 +19,8 @@ struct value {
     bool is_cut;      // a text or an array that goes on, or a record that lies too deep
     const char *name; // of a member; qualified by its base where two have the same
     const char *text;
-    struct value *parts;
-    size_t part_count;
+    struct value *items;
+    size_t item_count;
 };
 
 // Of the complete object at `address`. The result lives in the viewer's arena.
