@@ -2,28 +2,10 @@
 # Recording and replaying, under gcc and clang.
 
 load helpers
+load trace
 needs clang
 
 COMPILERS=(g++ clang++)
-
-# build [FLAG...] < SOURCE
-build() {
-    cat >a.cpp
-    ${compiler:-g++} -g -w -finstrument-functions -pthread -I "$ROOT/include" a.cpp -o a "$@"
-}
-
-record() { expect_exit "${1:-0}" trace -o run.trace -- ./a; }
-
-# tree [ARGUMENT...]: each thread on a line, as "main(f() g())". An unwound call ends in "!", and one
-# that never ended stays open.
-tree() {
-    layoutdump replay run.trace --format json "$@" 2>errors | jq -r '.threads[] | [.events[] |
-        {call: " \(.function | sub("\\(.*"; ""))(", return: ")", unwound: ")!", unfinished: ""}[.event]] |
-        join("") | gsub("\\( "; "(") | ltrimstr(" ")'
-}
-
-objects() { expect_exit 0 replay run.trace --objects --format json; }
-totals() { query '[.classes[] | "\(.name) \(.constructed) \(.destructed) \(.live)"] | sort | join(", ")'; }
 
 @test "the tree names static functions and their callers" {
     gcc -g -finstrument-functions "$FIXTURES/trace/calls.c" -o a
@@ -211,7 +193,7 @@ END
     run -0 bash -c 'ulimit -f 1000; "$LAYOUTDUMP" trace -o run.trace -- ./a'
     local lost=${output//[^0-9]/}
     same "$((lost + $(layoutdump replay run.trace 2>errors | wc -l)))" 200002
-    contains "$(cat errors)" "$lost records were lost"
+    contains "$(cat errors)" "$lost records were lost, because the trace reached the limit on a file's size"
 
     build <<'END'
 #include <csignal>
@@ -230,7 +212,9 @@ int main() {
 }
 END
     record
-    same "$((${stderr//[^0-9]/} + $(layoutdump replay run.trace 2>errors | wc -l)))" "$output"
+    lost=${stderr//[^0-9]/}
+    ((${lost:-0} == 0)) || said 'in signal handlers'
+    same "$((${lost:-0} + $(layoutdump replay run.trace 2>errors | wc -l)))" "$output"
 }
 
 @test "a program without instrumentation gets a message that names the flag" {

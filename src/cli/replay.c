@@ -3,6 +3,7 @@
 
 #include "render/calls.h"
 #include "render/census.h"
+#include "render/live/profile.h"
 #include "render/objects.h"
 
 #include <inttypes.h>
@@ -13,27 +14,36 @@ enum format {
     FORMAT_JSON,
     FORMAT_HTML,
     FORMAT_CHROME,
+    FORMAT_FOLDED,
 };
 
 struct replay_options {
     string_list functions;
     uint64_t depth;    // or 0
     uint64_t interval; // in nanoseconds; 0 if not given
-    bool shows_objects, shows_counters;
+    uint64_t top;
+    bool shows_objects, shows_counters, shows_profile;
+    enum profile_key sort_key;
     enum format format;
 };
 
-static const struct choice formats[] = {{"text", FORMAT_TEXT},
-                                        {"json", FORMAT_JSON},
-                                        {"html", FORMAT_HTML},
-                                        {"chrome", FORMAT_CHROME},
-                                        {0}};
+static const struct choice formats[] = {{"text", FORMAT_TEXT},     {"json", FORMAT_JSON},
+                                        {"html", FORMAT_HTML},     {"chrome", FORMAT_CHROME},
+                                        {"folded", FORMAT_FOLDED}, {0}};
+static const struct choice sort_keys[] = {{"total", PROFILE_BY_TOTAL},
+                                          {"self", PROFILE_BY_SELF},
+                                          {"calls", PROFILE_BY_CALLS},
+                                          {"name", PROFILE_BY_NAME},
+                                          {0}};
 
 #define OWNER struct replay_options
 // clang-format off
 static const struct option_spec replay_specs[] = {
     {"function", 0, "GLOB", "only these functions, and what they call", LIST(functions)},
     {"depth", 0, "N", "only N levels of calls", NUMBER(depth, 1, UINT32_MAX)},
+    {"profile", 0, NULL, "each function's calls, total time and self time", FLAG(shows_profile)},
+    {"sort", 0, "KEY", "order the profile by", CHOICE(sort_key, sort_keys)},
+    {"top", 0, "N", "only the first N functions, or groups of leaks", NUMBER(top, 1, UINT32_MAX)},
     {"objects", 0, NULL, "the objects constructed, destructed and leaked, and their calls",
      FLAG(shows_objects)},
     {"counters", 0, NULL, "counters and live objects over time", FLAG(shows_counters)},
@@ -95,6 +105,33 @@ static void print_calls(struct replay *replay)
         run_check(replay->run, error_new(ERROR_NOTHING, "%s: no call matches", replay->trace.path));
 }
 
+static void print_profile(struct replay *replay)
+{
+    const struct replay_options *options = replay->options;
+    struct call_filter filter = {&replay->run->options.query, &options->functions, options->depth};
+    SCOPED(profile_free) struct profile profile = {0};
+    struct stream stream = output_stream(&replay->run->output);
+    struct page page = run_page(replay->run);
+    struct json json = {.out = page.out};
+
+    profile_build(&profile, &replay->trace, &replay->names, &filter,
+                  options->format == FORMAT_FOLDED);
+    profile_sort(&profile, options->sort_key);
+    if (options->format == FORMAT_FOLDED) {
+        write_folded_stacks(&stream, &profile);
+    } else if (options->format == FORMAT_JSON) {
+        json_begin_object(&json, NULL);
+        write_profile_json(&json, &profile, options->top);
+        json_unsigned(&json, "lost", replay->trace.header->lost);
+        json_end_object(&json);
+        text_add(page.out, "\n");
+    } else if (profile.functions.count) {
+        draw_profile(&page, &profile, options->top);
+    }
+    if (!profile.functions.count)
+        run_check(replay->run, error_new(ERROR_NOTHING, "%s: no call matches", replay->trace.path));
+}
+
 static void print_objects(struct replay *replay)
 {
     const struct replay_options *options = replay->options;
@@ -102,11 +139,12 @@ static void print_objects(struct replay *replay)
     struct json json = {.out = page.out};
 
     if (options->format == FORMAT_HTML) {
-        write_trace_html(page.out, replay->trace.path, &replay->tracker, &replay->history);
+        write_trace_html(page.out, replay->trace.path, &replay->tracker, &replay->history,
+                         options->top);
     } else if (options->format == FORMAT_JSON) {
         json_begin_object(&json, NULL);
         if (options->shows_objects)
-            write_objects_json(&json, &replay->tracker);
+            write_objects_json(&json, &replay->tracker, options->top);
         if (options->shows_counters)
             write_history(&json, &replay->history, SIZE_MAX);
         json_unsigned(&json, "lost", replay->trace.header->lost);
@@ -116,8 +154,34 @@ static void print_objects(struct replay *replay)
         if (options->shows_counters)
             draw_counters(&page, &replay->history);
         if (options->shows_objects)
-            draw_objects(&page, &replay->tracker);
+            draw_objects(&page, &replay->tracker, options->top);
     }
+}
+
+// The runtime learns from the recorder where `this` is.
+static bool lacks_answers(const struct trace *trace)
+{
+    VECTOR_EACH (process, &trace->processes)
+        VECTOR_EACH (module, &(*process)->modules)
+            if ((*module)->block.is_instrumented && !(*module)->block.frames)
+                return true;
+    return false;
+}
+
+static void explain_gaps(struct replay *replay)
+{
+    uint64_t unsettled = 0;
+
+    if (!replay->tracker.complete_from)
+        return;
+    VECTOR_EACH (class, &replay->tracker.classes.all)
+        unsettled += (*class)->unsettled;
+    print_note("%s, so how many objects are alive is unknown; %" PRIu64
+               " whose destructor is not in it %s not called leaked",
+               trace_is_filtered(replay->trace.header)
+                   ? "the trace was recorded with --function or --depth"
+                   : "the trace lacks records",
+               unsettled, unsettled == 1 ? "is" : "are");
 }
 
 static void explain_objects(struct replay *replay)
@@ -135,7 +199,12 @@ static void explain_objects(struct replay *replay)
         if (class->is_listed && !class->shows_destruction && !without_destructor)
             without_destructor = class->name;
     }
-    if (without_this)
+    if (without_this && lacks_answers(&replay->trace))
+        print_note(
+            "for '%s' there are only totals, and no single objects: its process started after "
+            "the recorder had ended, so nothing could tell it where 'this' is",
+            without_this);
+    else if (without_this)
         print_note(
             "for '%s' there are only totals, and no single objects: 'this' is on the stack only in "
             "code that is not optimized or inlined; build it for x86-64 with -g -O0",
@@ -165,9 +234,12 @@ static void explain_trace(struct replay *replay)
     else if (WIFSIGNALED(status))
         print_note("the program was ended by signal %d (%s)", WTERMSIG(status),
                    strsignal(WTERMSIG(status)));
-    if (trace->header->lost)
-        print_note("warning: %" PRIu64 " records were lost, to a full disk or in signal handlers",
-                   (uint64_t)trace->header->lost);
+    if (trace->header->lost) {
+        SCOPED(text_free) struct text losses = {0};
+
+        text_add_losses(&losses, trace->header);
+        print_note("warning: %s", losses.data);
+    }
     if (trace->is_damaged)
         run_check(replay->run,
                   error_new(ERROR_INPUT,
@@ -195,13 +267,17 @@ static struct error *report(struct replay *replay)
         replay_objects(&replay->trace, &replay->tracker, options->interval,
                        wants_history ? &replay->history : NULL);
     }
-    if (options->format == FORMAT_CHROME || (!wants_history && !options->shows_objects))
+    if (options->shows_profile || options->format == FORMAT_FOLDED)
+        print_profile(replay);
+    else if (options->format == FORMAT_CHROME || (!wants_history && !options->shows_objects))
         print_calls(replay);
     else
         print_objects(replay);
     run_check(run, output_commit(&run->output));
     if (options->shows_objects)
         explain_objects(replay);
+    if (options->shows_objects || options->format == FORMAT_HTML)
+        explain_gaps(replay);
     return NULL;
 }
 
@@ -236,6 +312,13 @@ static struct error *validate(const struct common_options *common, const void *o
         (options->shows_objects || options->shows_counters || options->format == FORMAT_HTML))
         return error_new(ERROR_INPUT,
                          "--function and --depth filter calls, not objects or counters");
+    if ((options->shows_profile || options->format == FORMAT_FOLDED) &&
+        (options->shows_objects || options->shows_counters))
+        return error_new(ERROR_INPUT,
+                         "a profile is a view of its own: leave out --objects and --counters");
+    if (options->shows_profile &&
+        (options->format == FORMAT_HTML || options->format == FORMAT_CHROME))
+        return error_new(ERROR_INPUT, "--profile is written as text, json or folded");
     return NULL;
 }
 
@@ -243,15 +326,17 @@ const struct command replay_command = {
     .name = "replay",
     .summary = "report on a recording",
     .usage = STRINGS("[OPTION]... TRACE [FILE]..."),
-    .description = "Prints the call trees, objects or counters that 'layoutdump trace' recorded. "
-                   "Each FILE may stand in for a module that has moved.",
+    .description =
+        "Prints the call trees, profile, objects or counters that 'layoutdump trace' recorded. "
+        "Each FILE may stand in for a module that has moved.",
     .examples = STRINGS("layoutdump replay run.trace --depth 3",
+                        "layoutdump replay run.trace --profile --sort self --top 10",
                         "layoutdump replay run.trace --objects --class Session",
                         "layoutdump replay run.trace --format chrome -o perfetto.json"),
     .tables = TABLES(OPTION_TABLE("Views", replay_specs), &name_options, &class_options,
                      &debug_file_options, OPTION_TABLE("General", format_specs), &output_options,
                      &general_options),
-    .defaults = &(const struct replay_options){.format = FORMAT_TEXT},
+    .defaults = &(const struct replay_options){.format = FORMAT_TEXT, .top = UINT32_MAX},
     .options_size = sizeof(struct replay_options),
     .validate = validate,
     .run = run_replay,

@@ -4,7 +4,6 @@
 #include "live/runtime/format.h"
 #include "live/trace/record.h"
 
-#include <inttypes.h>
 #include <sys/wait.h>
 
 enum format {
@@ -13,7 +12,8 @@ enum format {
 
 struct trace_options {
     uint64_t interval; // in nanoseconds
-
+    string_list functions;
+    uint64_t depth; // or 0
     enum format format;
 };
 
@@ -22,6 +22,8 @@ static const struct choice formats[] = {{"text", FORMAT_TEXT}, {0}};
 #define OWNER struct trace_options
 // clang-format off
 static const struct option_spec trace_specs[] = {
+    {"function", 0, "GLOB", "record only these functions, and what they call", LIST(functions)},
+    {"depth", 0, "N", "record only N levels of calls", NUMBER(depth, 1, UINT32_MAX)},
     {"every", 0, "TIME", "how often counters are sampled; the default is 10ms", DURATION(interval)},
     {"format", 0, "FORMAT", NULL, CHOICE(format, formats)},
 };
@@ -40,20 +42,28 @@ static void run_trace(struct run *run, const void *own)
     struct recording recording = {.path = run->options.output_path,
                                   .command = run->options.paths.items,
                                   .interval = options->interval,
+                                  .functions = &options->functions,
+                                  .depth = options->depth,
                                   .options = run_inputs_options(run)};
     const char *program = recording.command[0];
-    if (!run_check(run, record_trace(&recording)))
+    struct error *error = record_trace(&recording);
+    AUTO(free) char *losses = recording.losses;
+    if (!run_check(run, error))
         return;
 
     if (!recording.was_preloaded)
         print_note("%s did not load the runtime: it must be linked dynamically, for this machine, "
-                   "and not be "
-                   "set-user-id, and be built with -finstrument-functions",
+                   "and not be set-user-id, and be built with -finstrument-functions",
                    program);
+    else if (recording.server)
+        print_note("%s has left processes running; process %d goes on recording until they end",
+                   program, recording.server);
     else if (!recording.has_calls)
         print_note("%s made no traced call; build it with -g -finstrument-functions", program);
-    if (recording.lost)
-        print_note("%" PRIu64 " records were lost", recording.lost);
+    else if (options->functions.count && !recording.has_selected)
+        print_note("%s called no function that --function names", program);
+    if (losses)
+        print_note("%s", losses);
     if (recording.has_too_many_counters)
         print_note("only the first %d counters were sampled", MAX_COUNTERS);
     if (WIFSIGNALED(recording.wait_status))
@@ -80,7 +90,8 @@ const struct command trace_command = {
     .description = "Runs a program that was built with -g -finstrument-functions, records its "
                    "calls and counters in TRACE, and exits as the program does. 'layoutdump "
                    "replay' reads the recording.",
-    .examples = STRINGS("layoutdump trace -o run.trace -- ./app --port 8080"),
+    .examples = STRINGS("layoutdump trace -o run.trace -- ./app --port 8080",
+                        "layoutdump trace -o run.trace --function 'parse_*' --depth 3 -- ./app"),
     .tables = TABLES(OPTION_TABLE("Recording", trace_specs), &debug_file_options, &output_options,
                      &general_options),
     .defaults = &(const struct trace_options){.interval = USUAL_INTERVAL},

@@ -1,4 +1,4 @@
-"""The cost of recording a call beside uftrace's, and the memory that replaying takes."""
+"""The cost of recording a call beside uftrace's, and what replaying and a profile take."""
 
 import subprocess
 
@@ -53,4 +53,17 @@ def run(bench):
         race(few, many)
         replays.row(f"`{' '.join(['replay', *options])}`", cost(few), cost(many),
                     replays.judge(many.megabytes / few.megabytes, at_most=1.2))
-    return table.is_met and replays.is_met
+    return race_profiles(bench) and table.is_met and replays.is_met
+
+
+def race_profiles(bench):
+    """Each reads its own recording of the ten million calls, and must find them all."""
+    steps = f" {CALLS // 4} "
+    peer = Runner("`uftrace report`", ["uftrace", "report"], steps)
+    ours = Runner("`replay --profile`",
+                  [bench.layoutdump, "replay", "--profile", f"{CALLS}.trace"], steps)
+    race(peer, ours)
+    table = Table("A profile of ten million calls", "Cost", "Times uftrace's (limit)")
+    table.row(peer.name, cost(peer), "")
+    table.row(ours.name, cost(ours), table.judge(ours.seconds / peer.seconds, at_most=1))
+    return table.is_met

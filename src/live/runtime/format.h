@@ -14,6 +14,7 @@
 //   CALLS     one thread's entries into functions and exits from them, each with a time
 //   FRAMES    where each member function of a module keeps `this`. The traced program cannot read
 //             debug info, so it asks through `requests`, and the recorder writes this block
+//   SELECTION the functions of a module that `trace --function` names, in the form of FRAMES
 //   SAMPLES   the header's counters, which the recorder copies at each interval
 #pragma once
 
@@ -61,7 +62,22 @@ struct trace_header {
     uint64_t start_ticks;
     uint64_t
         tick_length; // in units of 2^-32 nanoseconds, and below 2^32; 0 where ticks are not used
-    uint8_t reserved[416];
+
+    // These are 0 in the files of the first release, which left them reserved.
+    _Atomic uint64_t lost_in_handlers; // of the lost records; the others found no room
+    _Atomic uint64_t last_loss;        // the time of the latest call or return that was lost
+    _Atomic int32_t room_error;        // the errno of the latest failure to make room
+    _Atomic uint32_t is_served;        // the recorder is there to answer
+
+    // A process that cannot make the file longer raises `wanted_end`, takes a ticket by adding to
+    // `room_requests`, and waits for `room_answers` to reach it.
+    _Atomic uint64_t wanted_end, reserved_end;
+    _Atomic uint32_t room_requests, room_answers;
+
+    uint32_t max_depth;         // of the calls that are recorded; 0 for any
+    uint32_t selects_functions; // only calls within those of a BLOCK_SELECTION are recorded
+    _Atomic uint32_t has_selected;
+    uint8_t reserved[356];
     struct counter_slot counters[MAX_COUNTERS];
 };
 
@@ -72,6 +88,7 @@ enum block_kind {
     BLOCK_MODULE,
     BLOCK_FRAMES,
     BLOCK_SAMPLES,
+    BLOCK_SELECTION,
 };
 
 struct block_header {
@@ -94,6 +111,7 @@ struct module_block {
     uint8_t build_id[MAX_BUILD_ID_LENGTH];
     char name[256]; // as it is shown
     char path[3584];
+    uint64_t selection; // the offset of its BLOCK_SELECTION, or 0; it is set before `frames`
 };
 
 _Static_assert(sizeof(struct module_block) <= BLOCK_ALIGN, "it is one block");
@@ -122,6 +140,16 @@ struct frames_block {
 static inline uint64_t frame_slot(uint64_t function, uint64_t capacity)
 {
     return (function * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (capacity - 1);
+}
+
+// The slot that has the function, or else the empty one where it belongs.
+static inline uint64_t find_frame_slot(const struct frames_block *table, uint64_t function)
+{
+    uint64_t slot = frame_slot(function, table->capacity);
+
+    while (table->entries[slot].function && table->entries[slot].function != function)
+        slot = (slot + 1) & (table->capacity - 1);
+    return slot;
 }
 
 // A block of calls or samples holds records of 64-bit words, up to a first word of 0. That word is

@@ -1,10 +1,13 @@
 // What -finstrument-functions calls on entering and leaving each function.
-#include "live/runtime/runtime.h"
+#include "live/runtime/filter.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     MAX_BLOCK_SIZE = 1 << 20,
@@ -23,10 +26,12 @@ struct thread {
     struct block_header *block;
     uint32_t generation, number;
     uint32_t block_size, patience;
+    struct open_calls open; // only while filtering
 };
 
 static _Thread_local struct thread thread __attribute__((tls_model("initial-exec")));
 static pthread_once_t is_set_up = PTHREAD_ONCE_INIT;
+static atomic_bool is_ready;
 static pthread_key_t at_thread_end;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler chose these names.
@@ -35,21 +40,31 @@ EXPORTED void __cyg_profile_func_exit(void *function, void *site);
 // NOLINTEND(bugprone-reserved-identifier)
 EXPORTED int64_t *layoutdump_runtime_counter(const char *name);
 
-static void drop_block(void *unused)
+static void drop_block(void)
 {
     struct block_header *block = thread.block;
 
-    (void)unused;
     thread.next = thread.last = NULL;
     thread.block = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     block_unmap(block);
 }
 
+static void end_thread(void *unused)
+{
+    (void)unused;
+    thread.busy_at = (uintptr_t)__builtin_frame_address(0);
+    atomic_signal_fence(memory_order_seq_cst);
+    drop_block();
+    open_calls_free(&thread.open);
+    atomic_signal_fence(memory_order_seq_cst);
+    thread.busy_at = 0;
+}
+
 // The child must not write into its parent's block.
 static void start_child(void)
 {
-    drop_block(NULL);
+    end_thread(NULL);
     thread = (struct thread){0};
     runtime.process = ++runtime.header->process_count;
     runtime.is_forked = true;
@@ -60,20 +75,27 @@ static void set_up(void)
 {
     if (!runtime_open())
         return;
-    pthread_key_create(&at_thread_end, drop_block);
+    modules_remember_program();
+    pthread_key_create(&at_thread_end, end_thread);
     pthread_atfork(NULL, NULL, start_child);
     *(void **)&runtime.exception_state = dlsym(RTLD_DEFAULT, "__cxa_get_globals");
     dlerror(); // or the program would be told of the failure
 }
 
-// Other libraries' constructors can run hooks before this one.
+// Other libraries' constructors can run hooks before this one. Hooks that the setting up itself
+// causes are not the program's, and are not counted as lost; so the mark for that must not be set
+// again later, when it would hide those of a signal handler.
 __attribute__((constructor)) static void set_up_once(void)
 {
+    if (is_ready)
+        return;
+
     int saved = errno;
     uintptr_t was_busy_at = thread.busy_at;
 
     thread.busy_at = UINTPTR_MAX;
     pthread_once(&is_set_up, set_up);
+    is_ready = true;
     thread.busy_at = was_busy_at;
     errno = saved;
 }
@@ -83,7 +105,7 @@ static void take_block(void)
 {
     uint64_t offset;
 
-    drop_block(NULL);
+    drop_block();
     if (thread.patience > 0 && --thread.patience > 0)
         return;
     thread.block_size = !thread.block_size                   ? BLOCK_ALIGN
@@ -107,9 +129,39 @@ static void take_block(void)
     pthread_setspecific(at_thread_end, block);
 }
 
+static bool has_room(void)
+{
+    int saved = errno;
+
+    if (thread.next >= thread.last)
+        take_block();
+    if (!thread.next)
+        note_loss(trace_time(runtime.header));
+    errno = saved;
+    return thread.next != NULL;
+}
+
 static inline bool module_holds(const struct loaded_module *module, uintptr_t address)
 {
     return module && address - module->start < module->end - module->start;
+}
+
+// A program that was started with fewer rights than the recorder's has no way to the file at all,
+// not even to count what it loses.
+static void say_why_untraced(void)
+{
+    static atomic_flag has_said = ATOMIC_FLAG_INIT;
+    char line[512];
+
+    if ((runtime.open_error != EACCES && runtime.open_error != EMFILE) ||
+        atomic_flag_test_and_set(&has_said))
+        return;
+    (void)snprintf(
+        line, sizeof line, "layoutdump: %.300s is not traced: %s\n", program_invocation_name,
+        runtime.open_error == EACCES
+            ? "it was started without the right to write the trace; trace it as that user"
+            : "it was started with no descriptor free to open the trace");
+    syscall(SYS_write, STDERR_FILENO, line, strlen(line));
 }
 
 // All that is rare, and may call into libc. Returns whether there is room for a record.
@@ -118,8 +170,11 @@ static __attribute__((noinline)) bool prepare(uintptr_t function, uintptr_t site
     int saved = errno;
 
     set_up_once();
-    if (!runtime.header)
+    if (!runtime.header) {
+        say_why_untraced();
+        errno = saved;
         return false;
+    }
     if (thread.generation != module_generation) {
         thread.generation = module_generation;
         thread.of_function = thread.of_site = NULL;
@@ -133,12 +188,8 @@ static __attribute__((noinline)) bool prepare(uintptr_t function, uintptr_t site
     // The count follows one pointer in the C++ ABI's state for a thread.
     if (!thread.exceptions && runtime.exception_state)
         thread.exceptions = (const unsigned *)((void **)runtime.exception_state() + 1);
-    if (thread.next >= thread.last)
-        take_block();
-    if (!thread.next)
-        runtime.header->lost++;
     errno = saved;
-    return thread.next != NULL;
+    return has_room();
 }
 
 // A signal handler that interrupts a hook runs deeper on the stack, and its records are lost. A
@@ -150,8 +201,10 @@ static inline bool begin(uintptr_t function, uintptr_t site, uintptr_t stack)
     };
 
     if (thread.busy_at && (stack < thread.busy_at || stack - thread.busy_at > OTHER_STACK)) {
-        if (runtime.header && thread.busy_at != UINTPTR_MAX)
-            runtime.header->lost++;
+        if (runtime.header && thread.busy_at != UINTPTR_MAX) {
+            runtime.header->lost_in_handlers++;
+            note_loss(trace_time(runtime.header));
+        }
         return false;
     }
     thread.busy_at = stack;
@@ -175,11 +228,16 @@ static inline void put(uint64_t head, uint64_t second, uint64_t third, unsigned 
     thread.next += words;
 }
 
-static inline void finish(enum record_type type, uintptr_t stack, uint64_t function, uint64_t third)
+static inline uint8_t exceptions_in_flight(void)
+{
+    return thread.exceptions ? *thread.exceptions % (1U << EXCEPTION_BITS) : 0;
+}
+
+static inline void write_record(enum record_type type, uintptr_t stack, uint64_t function,
+                                uint64_t exceptions, uint64_t third)
 {
     uint64_t time = trace_time(runtime.header);
     uint64_t now = time > thread.time ? time : thread.time;
-    uint64_t exceptions = thread.exceptions ? *thread.exceptions : 0;
 
     if (now - thread.time > UINT32_MAX) {
         put(record_head(RECORD_TIME, 0, 0), now, 0, record_words(RECORD_TIME));
@@ -188,8 +246,48 @@ static inline void finish(enum record_type type, uintptr_t stack, uint64_t funct
     put(record_head(type, stack, now - thread.time),
         function | exceptions << (ADDRESS_BITS + REACH_BITS), third, record_words(type));
     thread.time = now;
+}
+
+static inline void finish(void)
+{
     atomic_signal_fence(memory_order_seq_cst);
     thread.busy_at = 0;
+}
+
+// Replay would tell from later records that a call was unwound, but those may be filtered out. So
+// it gets an exit, with another number of exceptions than on entry.
+static void end_unwound_call(void)
+{
+    const struct open_call *call = &thread.open.items[--thread.open.count];
+
+    if (call_is_recorded(call) && has_room())
+        write_record(RECORD_EXIT, (uintptr_t)call->mark.stack * 16, call->mark.function,
+                     call->mark.exceptions ^ 1U, 0);
+}
+
+// These two return whether to write the record.
+static __attribute__((noinline)) bool filter_entry(struct call_mark mark, unsigned reach)
+{
+    struct open_calls *open = &thread.open;
+
+    while (open->count && entry_ends_call(&mark, reach, &open->items[open->count - 1].mark))
+        end_unwound_call();
+    if (open_calls_push(open, mark, thread.of_function))
+        return call_is_recorded(&open->items[open->count - 1]) && has_room();
+    note_loss(trace_time(runtime.header));
+    return false;
+}
+
+static __attribute__((noinline)) bool filter_exit(uintptr_t function, uintptr_t stack,
+                                                  bool is_frame_gone)
+{
+    struct open_calls *open = &thread.open;
+    size_t depth = find_exited_call(open->items, open->count, sizeof *open->items, function,
+                                    (uint32_t)(stack / 16), is_frame_gone);
+
+    while (depth && open->count > depth)
+        end_unwound_call();
+    return depth && call_is_recorded(&open->items[--open->count]) && has_room();
 }
 
 // clang calls no exit hook while an exception passes, and neither compiler does for longjmp. Where
@@ -203,8 +301,13 @@ void __cyg_profile_func_enter(void *function, void *site)
         return;
     while (reach < MAX_REACH && stack[reach] != site)
         reach++;
-    finish(RECORD_ENTER, (uintptr_t)stack, (uintptr_t)function | reach << ADDRESS_BITS,
-           (uintptr_t)site);
+    if (!runtime.is_filtered ||
+        filter_entry((struct call_mark){(uintptr_t)function, (uintptr_t)site,
+                                        (uint32_t)((uintptr_t)stack / 16), exceptions_in_flight()},
+                     (unsigned)reach))
+        write_record(RECORD_ENTER, (uintptr_t)stack, (uintptr_t)function | reach << ADDRESS_BITS,
+                     exceptions_in_flight(), (uintptr_t)site);
+    finish();
 }
 
 // `caller` must be in the function itself: a copy that was inlined elsewhere has another frame.
@@ -214,11 +317,9 @@ static inline const struct frame_entry *find_frame(uintptr_t function, uintptr_t
     if (!frames)
         return NULL;
 
-    uint64_t linked = function - thread.of_function->bias;
-    uint64_t slot = frame_slot(linked, frames->capacity);
-    while (frames->entries[slot].function && frames->entries[slot].function != linked)
-        slot = (slot + 1) & (frames->capacity - 1);
-    return caller - function < frames->entries[slot].size ? &frames->entries[slot] : NULL;
+    const struct frame_entry *entry =
+        &frames->entries[find_frame_slot(frames, function - thread.of_function->bias)];
+    return caller - function < entry->size ? entry : NULL;
 }
 
 // clang stores `this` only after the entry hook, so it is read here.
@@ -226,21 +327,28 @@ void __cyg_profile_func_exit(void *function, void *site)
 {
     const char *stack = __builtin_dwarf_cfa();
     void *caller = __builtin_return_address(0);
+    bool is_frame_gone = caller == site; // the hook is a tail call
 
     if (!begin((uintptr_t)function, (uintptr_t)site, (uintptr_t)stack))
         return;
 
     const struct frame_entry *frame = find_frame((uintptr_t)function, (uintptr_t)caller);
+    if (runtime.is_filtered && !filter_exit((uintptr_t)function, (uintptr_t)stack, is_frame_gone)) {
+        finish();
+        return;
+    }
     if (frame) {
         const char *base =
             frame->place & BASE_STACK_POINTER ? stack : *(char **)__builtin_frame_address(0);
 
-        finish(RECORD_EXIT_METHOD, (uintptr_t)stack, (uintptr_t)function,
-               *(const uintptr_t *)(base + (frame->place >> 1)));
-    } else { // where the hook is a tail call, the function's frame is already gone
-        finish(RECORD_EXIT, (uintptr_t)stack,
-               (uintptr_t)function | (uint64_t)(caller == site) << ADDRESS_BITS, 0);
+        write_record(RECORD_EXIT_METHOD, (uintptr_t)stack, (uintptr_t)function,
+                     exceptions_in_flight(), *(const uintptr_t *)(base + (frame->place >> 1)));
+    } else {
+        write_record(RECORD_EXIT, (uintptr_t)stack,
+                     (uintptr_t)function | (uint64_t)is_frame_gone << ADDRESS_BITS,
+                     exceptions_in_flight(), 0);
     }
+    finish();
 }
 
 // For include/layoutdump_counters.h. Two processes may name one counter at once; readers add them

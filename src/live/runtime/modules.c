@@ -6,19 +6,16 @@
 #include <errno.h>
 #include <link.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     MAX_MODULES = 4096,
-    POLL_NANOSECONDS = 200000,
 };
 
 static struct loaded_module modules[MAX_MODULES];
+static struct module_block program; // only its file
 static _Atomic uint32_t module_count;
 static _Atomic uint32_t listings;
 static atomic_flag is_locked = ATOMIC_FLAG_INIT;
@@ -70,6 +67,12 @@ static void name_module(struct module_block *block, const char *name)
            !*name  ? program_invocation_name
            : slash ? slash + 1
                    : name);
+    if (!*name && *program.path) {
+        memcpy(block->path, program.path, sizeof block->path);
+        block->file_size = program.file_size;
+        block->modified = program.modified;
+        return;
+    }
     if (!*name && readlink("/proc/self/exe", block->path, sizeof block->path - 1) < 0)
         name = program_invocation_name;
     if (*name && *name != '/' && getcwd(block->path, sizeof block->path))
@@ -82,12 +85,19 @@ static void name_module(struct module_block *block, const char *name)
     }
 }
 
+void modules_remember_program(void)
+{
+    name_module(&program, "");
+}
+
+// Without its module no call has a name, so that is a loss for the rest of the run.
 static void record_module(const struct dl_phdr_info *info, struct loaded_module *module)
 {
     struct module_block *block = (void *)block_new(BLOCK_MODULE, sizeof *block, &module->offset);
 
     if (!block) {
         module->offset = 0;
+        note_loss(UINT64_MAX);
         return;
     }
     block->start = module->start;
@@ -148,13 +158,6 @@ static uint32_t list_modules(uintptr_t wanted)
     return listing.number;
 }
 
-static bool await_recorder(void)
-{
-    syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){0, POLL_NANOSECONDS}, NULL);
-    return runtime.header->state == RUN_GOES_ON &&
-           (kill((pid_t)runtime.header->recorder, 0) == 0 || errno == EPERM);
-}
-
 static void ask_for_frames(struct loaded_module *module)
 {
     struct module_block *block = module->offset ? (void *)block_map(module->offset) : NULL;
@@ -170,6 +173,8 @@ static void ask_for_frames(struct loaded_module *module)
     }
     if (block->frames != 0 && block->frames != NO_FRAMES)
         module->frames = (const void *)block_map(block->frames);
+    if (block->frames != 0 && block->selection)
+        module->selection = (const void *)block_map(block->selection);
     if (module->frames && module->frames->exception_state && !runtime.exception_state)
         runtime.exception_state = (void *(*)(void))(module->bias + module->frames->exception_state);
     block_unmap(&block->header);

@@ -1,22 +1,10 @@
 #include "live/trace/calls.h"
 
-enum {
-    // Further apart than this, two frames are on different stacks, as a signal handler's can be.
-    MAX_STACK_SIZE = (64 << 20) / 16,
-};
-
 struct player {
     struct record_reader reader;
     struct trace_record record; // the next
     struct call_stack stack;
 };
-
-// Whether a position lies at or above the call's stack pointer, so that the call cannot have made
-// it.
-static bool lies_above(uint32_t position, const struct call *call)
-{
-    return ((position - call->stack) & ((1U << STACK_BITS) - 1)) < MAX_STACK_SIZE;
-}
 
 static void leave(struct call_stack *stack, const struct call_visitor *visitor, enum ending ending,
                   uint64_t this)
@@ -25,34 +13,20 @@ static void leave(struct call_stack *stack, const struct call_visitor *visitor, 
     stack->calls.count--;
 }
 
-// An inlined call shares the frame and the return address of the function that it is in.
-static bool is_inlined_in(const struct trace_record *record, const struct call_stack *stack)
-{
-    const struct call *top = VECTOR_LAST(&stack->calls);
-
-    return record->operand == top->site && record->address != top->address &&
-           lies_above(top->stack, &(struct call){.stack = record->stack}) &&
-           lies_above(record->stack + record->reach / 2U, top);
-}
-
 static void enter(struct call_stack *stack, struct names *names, const struct trace_record *record,
                   const struct call_visitor *visitor)
 {
+    struct call call = {
+        .mark = {record->address, record->operand, record->stack, record->exceptions},
+        .function = name_of_function(names, stack->thread->process, record->address, record->time),
+        .time = record->time,
+        .order = stack->order};
+
     while (stack->calls.count &&
-           lies_above(record->stack + record->reach / 2U, VECTOR_LAST(&stack->calls)) &&
-           !is_inlined_in(record, stack))
+           entry_ends_call(&call.mark, record->reach, &VECTOR_LAST(&stack->calls)->mark))
         leave(stack, visitor, ENDING_UNWOUND, 0);
     if (stack->calls.count)
         VECTOR_LAST(&stack->calls)->child_count++;
-
-    struct call call = {
-        .function = name_of_function(names, stack->thread->process, record->address, record->time),
-        .address = record->address,
-        .site = record->operand,
-        .time = record->time,
-        .order = stack->order,
-        .stack = record->stack,
-        .exceptions = record->exceptions};
     VECTOR_PUSH(&stack->calls, call);
     visitor->on_enter(visitor->context, stack);
 }
@@ -61,26 +35,16 @@ static void enter(struct call_stack *stack, struct names *names, const struct tr
 static void exit_call(struct call_stack *stack, const struct trace_record *record,
                       const struct call_visitor *visitor)
 {
-    size_t match = 0;
+    size_t match = find_exited_call(stack->calls.items, stack->calls.count, sizeof(struct call),
+                                    record->address, record->stack, record->reach);
 
-    // In a recursion, the calls below the stack pointer are gone, and an outer one is leaving.
-    for (size_t depth = stack->calls.count; depth > 0; depth--) {
-        const struct call *call = &stack->calls.items[depth - 1];
-        bool is_gone = lies_above(record->stack - 1, call);
-
-        if (call->address == record->address &&
-            (!match || (record->reach ? is_gone : call->stack == record->stack)))
-            match = depth;
-        if (match && !is_gone)
-            break;
-    }
     if (!match)
         return;
     while (stack->calls.count > match)
         leave(stack, visitor, ENDING_UNWOUND, 0);
     leave(stack, visitor,
-          record->exceptions != VECTOR_LAST(&stack->calls)->exceptions ? ENDING_UNWOUND
-                                                                       : ENDING_RETURN,
+          record->exceptions != VECTOR_LAST(&stack->calls)->mark.exceptions ? ENDING_UNWOUND
+                                                                            : ENDING_RETURN,
           record->operand);
 }
 

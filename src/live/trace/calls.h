@@ -1,18 +1,17 @@
 // Turns records into calls that nest properly, although exceptions and longjmp skip exit hooks.
 #pragma once
 
+#include "live/runtime/nesting.h"
 #include "live/trace/names.h"
 
 struct call {
+    struct call_mark mark;
     struct code_name *function;
-    uint64_t address, site;
-    uint64_t time;  // of its entry
-    uint64_t order; // of its entry, among all the entries and exits that are replayed
-    uint32_t stack;
+    uint64_t time;        // of its entry
+    uint64_t order;       // of its entry, among all the entries and exits that are replayed
     uint32_t child_count; // so far
-    uint8_t exceptions;
-    uint32_t level; // for the visitor
-    void *state;    // ... and this too
+    uint32_t level;       // for the visitor
+    void *state;          // ... and this too
 };
 
 enum ending {

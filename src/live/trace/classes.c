@@ -15,6 +15,16 @@ void method_counts_add(method_counts *counts, const char *name, uint64_t count)
     VECTOR_PUSH(counts, (struct method_count){name, count});
 }
 
+static int compare_methods(const void *a, const void *b)
+{
+    return strcmp(((const struct method_count *)a)->name, ((const struct method_count *)b)->name);
+}
+
+void method_counts_sort(method_counts *counts)
+{
+    VECTOR_SORT(counts, compare_methods);
+}
+
 static void note_destructors(struct traced_classes *classes, struct build *build)
 {
     struct image *images[] = {build->binary, build_debug_image(build)};
@@ -146,7 +156,7 @@ struct traced_class *class_of_function(struct traced_classes *classes, struct co
 
 uint64_t traced_class_live(const struct traced_class *class)
 {
-    if (!class->shows_destruction)
+    if (!class->shows_destruction || class->has_gaps)
         return UNKNOWN;
     return (uint64_t)MAX(
         class->lacks_this ? class->constructed - class->destructed : class->tracked, 0);

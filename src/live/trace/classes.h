@@ -11,6 +11,7 @@ struct method_count {
 typedef VECTOR(struct method_count) method_counts;
 
 void method_counts_add(method_counts *counts, const char *name, uint64_t count);
+void method_counts_sort(method_counts *counts);
 
 struct traced_base {
     const char *name;
@@ -26,9 +27,11 @@ struct traced_class {
     bool has_dwarf;
     bool shows_destruction; // it has a destructor that would be traced
     bool lacks_this;        // some constructor or destructor was recorded without it
+    bool has_gaps;          // the trace lacks records, which may be of its objects
 
     int64_t constructed, destructed;
-    int64_t tracked; // objects that are known by address and alive
+    int64_t tracked;    // objects that are known by address and alive
+    uint64_t unsettled; // those whose destructor is not in the trace, but may have been lost
     method_counts calls;
 };
 
@@ -53,5 +56,5 @@ struct traced_class *class_of_function(struct traced_classes *classes, struct co
 // Whether the query's -t, --match and --exclude admit a class of this name.
 bool query_takes_class(const struct query *query, const struct store *store, const char *name);
 
-// UNKNOWN for a class without a destructor.
+// UNKNOWN for a class without a destructor, or with gaps.
 uint64_t traced_class_live(const struct traced_class *class);

@@ -1,9 +1,8 @@
 #include "live/trace/file.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +11,7 @@ enum {
     MAX_RECORD_LENGTH = 3,
 };
 
-static uint64_t read_part(const struct trace *trace, uint64_t offset, void *buffer, uint64_t size)
+static uint64_t read_bytes(const struct trace *trace, uint64_t offset, void *buffer, uint64_t size)
 {
     ssize_t got = offset < trace->size ? pread(trace->descriptor, buffer,
                                                MIN(size, trace->size - offset), (off_t)offset)
@@ -55,7 +54,7 @@ static void add_module(struct trace *trace, uint64_t offset)
     struct traced_module *module = ARENA_NEW(&trace->arena, struct traced_module);
     struct module_block *block = &module->block;
 
-    if (read_part(trace, offset, block, sizeof *block) != sizeof *block)
+    if (read_bytes(trace, offset, block, sizeof *block) != sizeof *block)
         return;
     block->name[sizeof block->name - 1] = block->path[sizeof block->path - 1] = '\0';
     block->build_id_size = MIN(block->build_id_size, MAX_BUILD_ID_LENGTH);
@@ -73,7 +72,7 @@ static void find_blocks(struct trace *trace)
     struct block_header block;
 
     for (uint64_t offset = TRACE_HEADER_SIZE;
-         read_part(trace, offset, &block, sizeof block) == sizeof block;) {
+         read_bytes(trace, offset, &block, sizeof block) == sizeof block;) {
         if (block.magic != BLOCK_MAGIC || block.size == 0 || block.size % BLOCK_ALIGN ||
             block.size > UINT32_MAX) {
             trace->is_damaged |= block.magic != 0;
@@ -105,7 +104,7 @@ struct error *trace_open(const char *path, struct trace *trace)
     trace->size = (uint64_t)status.st_size;
 
     struct trace_header *header = trace->header = ARENA_NEW(&trace->arena, struct trace_header);
-    uint64_t size = read_part(trace, 0, header, sizeof *header);
+    uint64_t size = read_bytes(trace, 0, header, sizeof *header);
     if (memcmp(header->magic, TRACE_MAGIC, sizeof header->magic) != 0)
         return error_with_cure(error_new(ERROR_INPUT, "is not a trace"),
                                "make one with 'layoutdump trace'");
@@ -148,8 +147,8 @@ static void refill(struct record_reader *reader)
     memmove(reader->words, reader->words + reader->next_word, left * sizeof(uint64_t));
     reader->next_word = 0;
     reader->word_count =
-        left +
-        read_part(reader->trace, reader->position, reader->words + left, wanted) / sizeof(uint64_t);
+        left + read_bytes(reader->trace, reader->position, reader->words + left, wanted) /
+                   sizeof(uint64_t);
     reader->position += wanted;
 }
 
@@ -209,4 +208,51 @@ void record_reader_free(struct record_reader *reader)
     free(TAKE(reader->words));
     reader->next_word = reader->word_count = 0;
     reader->position = reader->block_end;
+}
+
+// The first release counted its losses, but kept no time or cause.
+static bool gives_causes(const struct trace_header *header)
+{
+    return header->lost_in_handlers || header->room_error;
+}
+
+uint64_t trace_complete_from(const struct trace *trace)
+{
+    const struct trace_header *header = trace->header;
+
+    return trace->is_truncated || trace->is_damaged || trace_is_filtered(header) ||
+                   (header->lost && !gives_causes(header))
+               ? UINT64_MAX
+               : header->last_loss;
+}
+
+static void add_room_error(struct text *text, int error)
+{
+    if (error == EFBIG)
+        text_add(text, "because the trace reached the limit on a file's size (ulimit -f)");
+    else if (error == ENOSPC || error == EDQUOT || error == EIO)
+        text_printf(text, "because the trace could not grow (%s)", strerror(error));
+    else if (error == ENOMEM)
+        text_add(text, "because the program could map no more memory");
+    else
+        text_printf(text,
+                    "because the recorder was gone, and the program could not open the trace (%s)",
+                    strerror(error));
+}
+
+void text_add_losses(struct text *text, const struct trace_header *header)
+{
+    uint64_t lost = header->lost;
+    uint64_t in_handlers = MIN(header->lost_in_handlers, lost);
+
+    text_printf(text, "%" PRIu64 " records were lost, ", lost);
+    if (!gives_causes(header)) {
+        text_add(text, "for a reason that this older trace does not record");
+        return;
+    }
+    if (in_handlers)
+        text_printf(text, "%sin signal handlers that interrupted the recording of another call%s",
+                    in_handlers < lost ? "some " : "", in_handlers < lost ? ", and the rest " : "");
+    if (in_handlers < lost)
+        add_room_error(text, header->room_error);
 }

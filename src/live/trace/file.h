@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "live/runtime/format.h"
 
@@ -71,3 +72,15 @@ struct record_reader {
 // fields.
 bool record_read(struct record_reader *reader, struct trace_record *record);
 void record_reader_free(struct record_reader *reader);
+
+// The time after which no call or return is missing: 0 for a whole trace, and UINT64_MAX for one
+// that was filtered, or lacks records that may be from any time.
+uint64_t trace_complete_from(const struct trace *trace);
+
+static inline bool trace_is_filtered(const struct trace_header *header)
+{
+    return header->max_depth || header->selects_functions;
+}
+
+// Appends "12 records were lost", and why.
+void text_add_losses(struct text *text, const struct trace_header *header);

@@ -1,5 +1,7 @@
 #include "live/trace/frames.h"
 
+#include "live/trace/names.h"
+
 #include <sys/stat.h>
 
 // x86-64, as DWARF numbers its registers.
@@ -44,13 +46,9 @@ static void add_entry(struct frames_block *table, struct symbols *symbols, struc
         slot.offset > MAX_FRAME_SIZE || slot.offset < -MAX_FRAME_SIZE || slot.size > UINT32_MAX)
         return;
 
-    uint64_t index = frame_slot(slot.function, table->capacity);
-    while (table->entries[index].function && table->entries[index].function != slot.function)
-        index = (index + 1) & (table->capacity - 1);
-
     // Each unit describes its own copy of an inline function, and a linker may point them all at
     // the one that it kept. If they disagree, none can be trusted.
-    struct frame_entry *entry = &table->entries[index];
+    struct frame_entry *entry = &table->entries[find_frame_slot(table, slot.function)];
     struct frame_entry found = {
         slot.function, (uint32_t)slot.size,
         (int32_t)(2 * slot.offset +
@@ -60,8 +58,52 @@ static void add_entry(struct frames_block *table, struct symbols *symbols, struc
     *entry = found;
 }
 
-struct frames_block *frames_build(const struct module_block *module,
-                                  const struct inputs_options *options, uint64_t *size)
+static struct frames_block *new_table(size_t entries)
+{
+    uint64_t capacity = 4 * highest_bit(entries + 1);
+    struct frames_block *table = xcalloc(1, frames_block_size(capacity));
+
+    table->capacity = capacity;
+    return table;
+}
+
+static struct frames_block *build_frames(struct inputs *inputs, struct symbols *symbols)
+{
+    const struct symbol *exception_state = symbols_find(symbols, "__cxa_get_globals");
+
+    if (!exception_state && inputs_catalog(inputs)->this_slots.count == 0)
+        return NULL;
+
+    struct frames_block *table = new_table(inputs_catalog(inputs)->this_slots.count);
+    table->exception_state = exception_state ? exception_state->address : 0;
+    VECTOR_EACH (slot, &inputs_catalog(inputs)->this_slots)
+        add_entry(table, symbols, *slot);
+    return table;
+}
+
+static struct frames_block *build_selection(const struct symbols *symbols,
+                                            const string_list *functions)
+{
+    AUTO(free) symbol_list matching = {0};
+
+    if (functions->count)
+        find_matching_symbols(symbols, functions, &matching);
+
+    struct frames_block *table = matching.count ? new_table(matching.count) : NULL;
+    VECTOR_EACH (symbol, &matching)
+        table->entries[find_frame_slot(table, symbol->address)].function = symbol->address;
+    return table;
+}
+
+void module_tables_free(struct module_tables *tables)
+{
+    free(tables->frames);
+    free(tables->selection);
+}
+
+struct module_tables module_tables_build(const struct module_block *module,
+                                         const struct inputs_options *options,
+                                         const string_list *functions)
 {
     struct inputs_options settings = *options;
     const char *path = module->path;
@@ -78,21 +120,10 @@ struct frames_block *frames_build(const struct module_block *module,
     struct build *build =
         inputs_builds(inputs)->count == 1 ? inputs_builds(inputs)->items[0] : NULL;
     if (!build || !module_is_file(module, build->binary))
-        return NULL;
+        return (struct module_tables){0};
+    build_find_debug_image(build);
     if (build->binary->target.machine == MACHINE_X86_64)
         inputs_read_everything(inputs);
-
-    struct symbols *symbols = build_symbols(build);
-    const struct symbol *exception_state = symbols_find(symbols, "__cxa_get_globals");
-    uint64_t capacity = 4 * highest_bit(inputs_catalog(inputs)->this_slots.count + 1);
-    if (!exception_state && inputs_catalog(inputs)->this_slots.count == 0)
-        return NULL;
-
-    *size = sizeof(struct frames_block) + capacity * sizeof(struct frame_entry);
-    struct frames_block *table = xcalloc(1, *size);
-    table->exception_state = exception_state ? exception_state->address : 0;
-    table->capacity = capacity;
-    VECTOR_EACH (slot, &inputs_catalog(inputs)->this_slots)
-        add_entry(table, symbols, *slot);
-    return table;
+    return (struct module_tables){build_frames(inputs, build_symbols(build)),
+                                  build_selection(build_symbols(build), functions)};
 }

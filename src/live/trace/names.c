@@ -212,3 +212,31 @@ const struct code_name *name_of_site(struct names *names, const struct traced_pr
 {
     return find_name(names, process, address, time, true);
 }
+
+bool function_matches(const string_list *globs, const char *bare, const char *text)
+{
+    VECTOR_EACH (glob, globs)
+        if (glob_matches_name(*glob, bare) || strings_equal(*glob, text))
+            return true;
+    return false;
+}
+
+void find_matching_symbols(const struct symbols *symbols, const string_list *globs,
+                           symbol_list *matching)
+{
+    SCOPED(text_free) struct text bare = {0};
+    SCOPED(text_free) struct text text = {0};
+
+    VECTOR_EACH (symbol, &symbols->by_address) {
+        text_truncate(&bare, 0);
+        text_truncate(&text, 0);
+        if (!symbol->address || symbol_around(symbols, symbol->address) != symbol)
+            continue;
+
+        bool is_mangled = text_add_demangled(&text, symbol->name);
+        const char *whole = is_mangled ? text.data : symbol->name;
+        if (function_matches(
+                globs, text_add_demangled_name(&bare, symbol->name) ? bare.data : whole, whole))
+            VECTOR_PUSH(matching, *symbol);
+    }
+}

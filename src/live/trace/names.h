@@ -27,6 +27,7 @@ struct code_name {
     // For whoever replays the trace.
     bool knows_class, knows_selection, is_selected;
     struct traced_class *class;
+    struct function_profile *profile;
 };
 
 struct names {
@@ -46,3 +47,10 @@ struct code_name *name_of_function(struct names *names, const struct traced_proc
                                    uint64_t address, uint64_t time);
 const struct code_name *name_of_site(struct names *names, const struct traced_process *process,
                                      uint64_t address, uint64_t time);
+
+// Whether --function names it. See struct code_name for the two names.
+bool function_matches(const string_list *globs, const char *bare, const char *text);
+
+// Appends the symbols by which replay would name the functions that match.
+void find_matching_symbols(const struct symbols *symbols, const string_list *globs,
+                           symbol_list *matching);

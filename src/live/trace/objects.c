@@ -4,7 +4,7 @@
 
 enum {
     MAX_STACK_DEPTH = 32,
-    MAX_WAITING = 1024, // parts, or early calls, in one constructor
+    MAX_WAITING = 1024, // subobjects, or early calls, in one constructor
     MAX_LATE_CALLS = 10000,
 };
 
@@ -25,7 +25,7 @@ struct early_call {
 
 // The state of a running constructor or destructor.
 struct structor {
-    VECTOR(struct traced_subobject) parts;
+    VECTOR(struct traced_subobject) subobjects;
     VECTOR(struct early_call) early_calls;
 };
 
@@ -49,6 +49,12 @@ void object_tracker_free(struct object_tracker *tracker)
         free_object(*object);
     VECTOR_FREE(&tracker->objects);
     VECTOR_FREE(&tracker->late_calls);
+    VECTOR_EACH (group, &tracker->leak_groups) {
+        VECTOR_FREE(&(*group)->objects);
+        VECTOR_FREE(&(*group)->calls);
+    }
+    VECTOR_FREE(&tracker->leak_groups);
+    VECTOR_FREE(&tracker->late_groups);
     traced_classes_free(&tracker->classes);
     map_free(&tracker->by_key);
     map_free(&tracker->frames);
@@ -94,10 +100,10 @@ static const struct stack_frame *capture_stack(struct object_tracker *tracker,
     size_t depth = MIN(stack->calls.count, MAX_STACK_DEPTH);
 
     ARRAY_EACH (call, stack->calls.items + stack->calls.count - depth, depth) {
-        struct stack_frame frame = {
-            call->function,
-            name_of_site(tracker->classes.names, stack->thread->process, call->site, call->time),
-            caller};
+        struct stack_frame frame = {call->function,
+                                    name_of_site(tracker->classes.names, stack->thread->process,
+                                                 call->mark.site, call->time),
+                                    caller};
         uint64_t key = hash_mix(hash_mix(hash_pointer(frame.function), (uintptr_t)frame.site),
                                 (uintptr_t)caller);
 
@@ -127,13 +133,22 @@ void object_tracker_enter(struct object_tracker *tracker, struct call_stack *sta
         method_counts_add(&class->calls, call->function->member, 1);
 }
 
+// Otherwise its destructor may have been lost, or the constructor of the next object at its
+// address.
+static bool is_fully_traced(const struct object_tracker *tracker,
+                            const struct traced_object *object)
+{
+    return !tracker->complete_from || object->time > tracker->complete_from;
+}
+
 static void note_late_call(struct object_tracker *tracker, const struct traced_object *object,
                            const struct early_call *call)
 {
     uint64_t key = hash_mix(hash_pointer(call->stack), object->born);
     struct late_call *late = map_get(&tracker->late_by_place, key);
 
-    if (!late && object->class->is_listed && tracker->late_calls.count < MAX_LATE_CALLS) {
+    if (!late && object->class->is_listed && is_fully_traced(tracker, object) &&
+        tracker->late_calls.count < MAX_LATE_CALLS) {
         late = ARENA_NEW(&tracker->arena, struct late_call);
         *late = (struct late_call){object->class, object->address, 0, call->stack,
                                    object->construction};
@@ -188,67 +203,69 @@ static void attribute(struct object_tracker *tracker, struct call_stack *stack, 
         VECTOR_PUSH(&constructor->early_calls, call);
 }
 
-// Whether `part` only did a share of the work of `whole`: as a variant, a delegate or a base's.
-// `taken` marks the bases that have had their turn.
-static bool is_share_of(const struct traced_subobject *part, const struct code_name *whole,
+// Whether `subobject` only did a share of the work of `whole`: as a variant, a delegate or a
+// base's. `taken` marks the bases that have had their turn.
+static bool is_share_of(const struct traced_subobject *subobject, const struct code_name *whole,
                         uint64_t this, bool *taken)
 {
     const struct traced_class *class = whole->class;
-    bool knows_addresses = this && part->this;
+    bool knows_addresses = this && subobject->this;
 
-    if (part->function->class == class) {
+    if (subobject->function->class == class) {
         if (knows_addresses)
-            return part->this == this;
-        return part->function != whole &&
+            return subobject->this == this;
+        return subobject->function != whole &&
                (whole->role == FUNCTION_CONSTRUCTOR
-                    ? part->is_first_call
-                    : part->function->role == FUNCTION_DESTRUCTOR &&
-                          (whole->role != FUNCTION_DESTRUCTOR || part->function->is_base_variant));
+                    ? subobject->is_first_call
+                    : subobject->function->role == FUNCTION_DESTRUCTOR &&
+                          (whole->role != FUNCTION_DESTRUCTOR ||
+                           subobject->function->is_base_variant));
     }
     for (size_t i = 0; i < class->bases.count; i++) {
         const struct traced_base *base = &class->bases.items[i];
 
-        if (!taken[i] && base->name == part->function->scope &&
-            (!knows_addresses || (base->offset == UNKNOWN ? part->this - this < class->size
-                                                          : part->this == this + base->offset)))
+        if (!taken[i] && base->name == subobject->function->scope &&
+            (!knows_addresses ||
+             (base->offset == UNKNOWN ? subobject->this - this < class->size
+                                      : subobject->this == this + base->offset)))
             return taken[i] = true;
     }
-    return !class->has_dwarf && knows_addresses && part->this == this;
+    return !class->has_dwarf && knows_addresses && subobject->this == this;
 }
 
 static void take_over(struct object_tracker *tracker, struct traced_object *object,
-                      struct traced_object *part)
+                      struct traced_object *subobject)
 {
-    part->died = part->born;
-    part->class->tracked--;
+    subobject->died = subobject->born;
+    subobject->class->tracked--;
     if (!object)
         return;
-    VECTOR_EACH (key, &part->keys)
-        if (map_get(&tracker->by_key, *key) == part)
+    VECTOR_EACH (key, &subobject->keys)
+        if (map_get(&tracker->by_key, *key) == subobject)
             add_key(tracker, object, *key);
-    VECTOR_EACH (method, &part->calls)
-        credit(object, method->name, method->count, part->class != object->class);
+    VECTOR_EACH (method, &subobject->calls)
+        credit(object, method->name, method->count, subobject->class != object->class);
 }
 
-static void settle_parts(struct object_tracker *tracker, const struct call *call, uint64_t this,
-                         struct traced_object *object)
+static void settle_subobjects(struct object_tracker *tracker, const struct call *call,
+                              uint64_t this, struct traced_object *object)
 {
     const struct structor *structor = call->state;
     const struct traced_class *class = call->function->class;
     AUTO(free) bool *taken = xcalloc(class->bases.count, sizeof *taken);
 
-    VECTOR_EACH (part, &structor->parts) {
-        bool is_share = is_share_of(part, call->function, this, taken);
+    VECTOR_EACH (subobject, &structor->subobjects) {
+        bool is_share = is_share_of(subobject, call->function, this, taken);
 
         if (call->function->role != FUNCTION_CONSTRUCTOR)
-            part->function->class->destructed -= is_share;
+            subobject->function->class->destructed -= is_share;
         else
-            part->function->class->constructed -= is_share;
-        if (part->object && !part->object->died && is_share)
-            take_over(tracker, object, part->object);
-        else if (part->object && object && class->is_listed && class->size != UNKNOWN &&
-                 part->this - this < class->size)
-            part->object->is_member = true;
+            subobject->function->class->constructed -= is_share;
+        if (subobject->object && !subobject->object->died && is_share)
+            take_over(tracker, object, subobject->object);
+        else if (subobject->object && object && class->is_listed && class->size != UNKNOWN &&
+                 subobject->this - this < class->size)
+            subobject->object->is_member = true;
     }
 }
 
@@ -268,13 +285,14 @@ static struct traced_object *construct(struct object_tracker *tracker, struct ca
             .process = process,
             .address = this,
             .born = stack->order,
+            .time = call->time,
             .construction = class->is_listed ? capture_stack(tracker, stack) : NULL,
             .index = tracker->objects.count};
         VECTOR_PUSH(&tracker->objects, object);
         class->tracked++;
     }
     if (call->state)
-        settle_parts(tracker, call, this, object);
+        settle_subobjects(tracker, call, this, object);
     if (!object)
         return NULL;
     add_key(tracker, object, key_of(process, class->name, this));
@@ -297,7 +315,7 @@ static bool destroy(struct object_tracker *tracker, struct call_stack *stack, ui
         return false;
     class->destructed++;
     if (call->state)
-        settle_parts(tracker, call, this, NULL);
+        settle_subobjects(tracker, call, this, NULL);
     if (object && object->class == class && !object->died) {
         object->died = stack->order;
         class->tracked--;
@@ -317,18 +335,18 @@ static void release_structor(struct object_tracker *tracker, struct call_stack *
 
     VECTOR_EACH (early, &structor->early_calls)
         attribute(tracker, stack, outer, *early);
-    VECTOR_EACH (part, &structor->parts)
-        if (part->object)
-            let_go(tracker, part->object);
-    VECTOR_FREE(&structor->parts);
+    VECTOR_EACH (subobject, &structor->subobjects)
+        if (subobject->object)
+            let_go(tracker, subobject->object);
+    VECTOR_FREE(&structor->subobjects);
     VECTOR_FREE(&structor->early_calls);
     free(structor);
 }
 
-static void offer_to_caller(struct call_stack *stack, struct traced_subobject part)
+static void offer_to_caller(struct call_stack *stack, struct traced_subobject subobject)
 {
     struct call *caller = stack->calls.count > 1 ? VECTOR_LAST(&stack->calls) - 1 : NULL;
-    bool constructs = part.function->role == FUNCTION_CONSTRUCTOR;
+    bool constructs = subobject.function->role == FUNCTION_CONSTRUCTOR;
 
     if (!caller || !caller->function->class || caller->function->role == FUNCTION_PLAIN ||
         (caller->function->role == FUNCTION_CONSTRUCTOR) != constructs)
@@ -336,13 +354,13 @@ static void offer_to_caller(struct call_stack *stack, struct traced_subobject pa
 
     // Bases are constructed first and destroyed last, so those are the ones to keep.
     struct structor *structor = structor_of(caller);
-    if (structor->parts.count == MAX_WAITING && constructs)
+    if (structor->subobjects.count == MAX_WAITING && constructs)
         return;
-    structor->parts.count %= MAX_WAITING;
-    part.is_first_call = caller->child_count == 1;
-    if (part.object)
-        part.object->holders++;
-    VECTOR_PUSH(&structor->parts, part);
+    structor->subobjects.count %= MAX_WAITING;
+    subobject.is_first_call = caller->child_count == 1;
+    if (subobject.object)
+        subobject.object->holders++;
+    VECTOR_PUSH(&structor->subobjects, subobject);
 }
 
 void object_tracker_exit(struct object_tracker *tracker, struct call_stack *stack,
@@ -387,25 +405,26 @@ static int compare_objects(const void *a, const void *b)
                    (*(struct traced_object *const *)b)->born);
 }
 
-static int compare_methods(const void *a, const void *b)
-{
-    return strcmp(((const struct method_count *)a)->name, ((const struct method_count *)b)->name);
-}
-
 void object_tracker_finish(struct object_tracker *tracker)
 {
     size_t kept = 0;
 
+    VECTOR_EACH (class, &tracker->classes.all) {
+        (*class)->has_gaps = tracker->complete_from != 0;
+        method_counts_sort(&(*class)->calls);
+    }
     VECTOR_SORT(&tracker->classes.all, compare_classes);
-    VECTOR_EACH (class, &tracker->classes.all)
-        VECTOR_SORT(&(*class)->calls, compare_methods);
-    VECTOR_EACH (object, &tracker->objects)
-        if (object_is_leak(*object))
+    VECTOR_EACH (object, &tracker->objects) {
+        bool is_settled = is_fully_traced(tracker, *object);
+
+        (*object)->class->unsettled += object_is_leak(*object) && !is_settled;
+        if (object_is_leak(*object) && is_settled)
             tracker->objects.items[kept++] = *object;
         else
             free_object(*object);
+    }
     tracker->objects.count = kept;
     VECTOR_SORT(&tracker->objects, compare_objects);
     VECTOR_EACH (object, &tracker->objects)
-        VECTOR_SORT(&(*object)->calls, compare_methods);
+        method_counts_sort(&(*object)->calls);
 }

@@ -18,6 +18,7 @@ struct traced_object {
     const struct traced_process *process;
     uint64_t address;
     uint64_t born, died; // see `order` in a call; `died` is 0 while it lives
+    uint64_t time;       // at which its constructor was entered
     const struct stack_frame *construction;
     method_counts calls;
     VECTOR(uint64_t) keys; // for each subobject
@@ -33,10 +34,25 @@ struct late_call {
     const struct stack_frame *call, *construction;
 };
 
+// The leaks of one class that have the same stack.
+struct leak_group {
+    VECTOR(const struct traced_object *) objects; // in order of construction
+    method_counts calls;                          // on all of them
+};
+
+// The late calls that have the same two stacks.
+struct late_group {
+    const struct late_call *first;
+    uint64_t objects, calls;
+};
+
 struct object_tracker {
     struct traced_classes classes;
     VECTOR(struct traced_object *) objects; // destroyed ones stay until their address is reused
     VECTOR(struct late_call *) late_calls;
+    VECTOR(struct leak_group *) leak_groups; // the largest first; see leaks.h
+    VECTOR(struct late_group *) late_groups;
+    uint64_t complete_from; // see trace_complete_from
     struct map by_key, frames, late_by_place;
     struct arena arena;
 };
@@ -51,7 +67,7 @@ void object_tracker_exit(struct object_tracker *tracker, struct call_stack *stac
                          enum ending ending, uint64_t this);
 
 // After the replay: sorts the classes by live objects, and leaves in `objects` those that are
-// alive, in order of construction.
+// alive, in order of construction. One whose destructor may have been lost is not among them.
 void object_tracker_finish(struct object_tracker *tracker);
 
 static inline bool object_is_leak(const struct traced_object *object)

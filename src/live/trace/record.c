@@ -1,15 +1,16 @@
 #include "live/trace/record.h"
 
-#include "base/hash.h"
 #include "base/path.h"
 #include "live/runtime/clock.h"
-#include "live/trace/frames.h"
+#include "live/trace/file.h"
 #include "live/trace/launch.h"
+#include "live/trace/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -18,121 +19,102 @@
 #define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 enum {
-    POLL_NANOSECONDS = 2000000,
+    EXEC_NANOSECONDS = 500000000,
+    MAX_CLOSED = 1 << 16, // descriptors
 };
-
-struct recorder {
-    struct recording *recording;
-    struct trace_header *header;
-    int descriptor;
-    struct map frames_by_file; // to their offset
-    int64_t sampled[MAX_COUNTERS];
-    uint64_t next_sample, samples_end; // in the file
-};
-
-// Returns its offset, or 0 if there is no room. `block` has `size` bytes.
-static uint64_t write_block(struct recorder *recorder, enum block_kind kind,
-                            struct block_header *block, uint64_t size)
-{
-    uint64_t whole = align_up(size, (uint64_t)sysconf(_SC_PAGESIZE));
-    uint64_t offset = atomic_fetch_add(&recorder->header->end, whole);
-
-    *block = (struct block_header){
-        .magic = BLOCK_MAGIC, .kind = kind, .size = whole, .time = trace_time(recorder->header)};
-    return posix_fallocate(recorder->descriptor, (off_t)offset, (off_t)whole) == 0 &&
-                   pwrite(recorder->descriptor, block, size, (off_t)offset) == (ssize_t)size
-               ? offset
-               : 0;
-}
-
-static void answer(struct recorder *recorder, uint64_t offset)
-{
-    struct module_block module;
-
-    if (pread(recorder->descriptor, &module, sizeof module, (off_t)offset) != sizeof module)
-        return;
-    module.path[sizeof module.path - 1] = '\0';
-    module.build_id_size = MIN(module.build_id_size, MAX_BUILD_ID_LENGTH);
-
-    uint64_t key = hash_mix(hash_string(module.path), module.modified);
-    uint64_t frames = (uintptr_t)map_get(&recorder->frames_by_file, key);
-    if (!frames) {
-        uint64_t size = 0;
-        AUTO(free)
-        struct frames_block *table = frames_build(&module, &recorder->recording->options, &size);
-
-        frames = table ? write_block(recorder, BLOCK_FRAMES, &table->header, size) : 0;
-        frames = frames ? frames : NO_FRAMES;
-        map_put(&recorder->frames_by_file, key, (void *)(uintptr_t)frames);
-    }
-
-    // The runtime is watching this word, so it is stored whole.
-    struct module_block *shared =
-        mmap(NULL, sizeof module, PROT_WRITE, MAP_SHARED, recorder->descriptor, (off_t)offset);
-    if (shared != MAP_FAILED) {
-        shared->frames = frames;
-        munmap(shared, sizeof module);
-    }
-}
-
-static void write_sample(struct recorder *recorder, uint64_t time, uint64_t counter, int64_t value)
-{
-    uint64_t words[] = {record_head(RECORD_TIME, 0, 0), time, record_head(RECORD_SAMPLE, 0, 0),
-                        counter, (uint64_t)value};
-
-    if (recorder->next_sample + sizeof words > recorder->samples_end) {
-        struct block_header block;
-        uint64_t offset = write_block(recorder, BLOCK_SAMPLES, &block, sizeof block);
-
-        recorder->next_sample = offset + sizeof block;
-        recorder->samples_end = offset ? offset + block.size : 0;
-    }
-    if (!recorder->samples_end || pwrite(recorder->descriptor, words, sizeof words,
-                                         (off_t)recorder->next_sample) != sizeof words)
-        recorder->header->lost++;
-    recorder->next_sample += sizeof words;
-}
-
-static void sample_counters(struct recorder *recorder)
-{
-    const struct trace_header *header = recorder->header;
-    uint64_t time = trace_time(header);
-
-    for (uint32_t i = 0; i < MIN(header->counter_count, MAX_COUNTERS); i++) {
-        int64_t value = header->counters[i].value;
-
-        if (value != recorder->sampled[i])
-            write_sample(recorder, time, i, value);
-        recorder->sampled[i] = value;
-    }
-}
 
 // The terminal sends its signals to the program too. Those that were meant for us alone are passed
 // on.
-static void serve(struct recorder *recorder, pid_t child, const sigset_t *signals)
+static void serve_program(struct recorder *recorder, pid_t child, const sigset_t *signals)
 {
-    struct trace_header *header = recorder->header;
-    uint64_t due = header->start + header->interval;
-
     while (waitpid(child, &recorder->recording->wait_status, WNOHANG) == 0) {
-        struct timespec pause = clock_until(MIN(due, clock_now() + POLL_NANOSECONDS));
+        struct timespec pause = recorder_serve(recorder);
         siginfo_t received;
 
         if (sigtimedwait(signals, &received, &pause) > 0 && received.si_signo != SIGCHLD &&
             received.si_code <= 0 && received.si_pid != child)
             kill(child, received.si_signo);
-        for (size_t i = 0; i < MAX_REQUESTS; i++)
-            if (header->requests[i])
-                answer(recorder, atomic_exchange(&header->requests[i], 0));
-        if (clock_now() >= due) {
-            sample_counters(recorder);
-            due += (clock_now() - due) / header->interval * header->interval + header->interval;
-        }
     }
-    sample_counters(recorder);
-    header->duration = trace_time(header);
-    header->wait_status = recorder->recording->wait_status;
-    header->state = RUN_HAS_ENDED;
+    recorder->header->wait_status = recorder->recording->wait_status;
+}
+
+// Each traced process holds a shared lock on the file (see runtime_open).
+static bool has_traced_processes(const struct recorder *recorder)
+{
+    if (flock(recorder->descriptor, LOCK_EX | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK;
+    flock(recorder->descriptor, LOCK_UN);
+    return false;
+}
+
+static void note_end(struct recorder *recorder)
+{
+    recorder_sample(recorder);
+    recorder->header->duration = trace_time(recorder->header);
+    recorder->header->state = RUN_HAS_ENDED;
+}
+
+// It must not keep a terminal, or a pipe whose reader waits for its end.
+static void detach(struct recorder *recorder, const sigset_t *mask)
+{
+    int kept = fcntl(recorder->descriptor, F_DUPFD, STDERR_FILENO + 1);
+    int nothing = open("/dev/null", O_RDWR);
+
+    setsid();
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        dup2(nothing, descriptor);
+    for (long descriptor = MIN(sysconf(_SC_OPEN_MAX), MAX_CLOSED); descriptor > STDERR_FILENO;
+         descriptor--)
+        if (descriptor != kept)
+            close((int)descriptor);
+    recorder->descriptor = kept;
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+// A process holds no lock while it starts another program, so the last must be gone for a while.
+static _Noreturn void serve_daemons(struct recorder *recorder)
+{
+    struct trace_header *header = recorder->header;
+
+    for (uint64_t seen = clock_now(); clock_now() - seen < EXEC_NANOSECONDS;) {
+        struct timespec pause = {0, POLL_NANOSECONDS};
+
+        if (has_traced_processes(recorder)) {
+            header->state = RUN_GOES_ON;
+            pause = recorder_serve(recorder);
+            seen = clock_now();
+        } else if (header->state == RUN_GOES_ON) {
+            note_end(recorder);
+        }
+        nanosleep(&pause, NULL);
+    }
+    header->is_served = false;
+    _exit(0);
+}
+
+// A daemon forks, and its first process exits at once. `trace` then exits too, as a script expects,
+// and leaves a process of its own behind for the others.
+static void end_or_hand_over(struct recorder *recorder, const sigset_t *mask)
+{
+    struct trace_header *header = recorder->header;
+    bool goes_on = has_traced_processes(recorder);
+
+    if (!goes_on)
+        note_end(recorder);
+
+    pid_t server = goes_on || header->process_count > 1 ? fork() : -1;
+    if (server == 0) {
+        detach(recorder, mask);
+        serve_daemons(recorder);
+    }
+    if (server > 0) {
+        header->recorder = (uint32_t)server;
+        recorder->recording->server = goes_on ? server : 0;
+        return;
+    }
+    if (goes_on)
+        note_end(recorder);
+    header->is_served = false;
 }
 
 // A pair of readings that no interruption came between. Returns the ticks.
@@ -191,7 +173,11 @@ static struct error *create_file(struct recorder *recorder, const char *path)
     recorder->header->recorder = (uint32_t)getpid();
     recorder->header->interval = recorder->recording->interval;
     recorder->header->end = align_up(TRACE_HEADER_SIZE, (uint64_t)sysconf(_SC_PAGESIZE));
+    recorder->header->max_depth = (uint32_t)recorder->recording->depth;
+    recorder->header->selects_functions = recorder->recording->functions->count > 0;
+    recorder->header->is_served = true;
     start_clock(recorder->header);
+    recorder->sample_due = recorder->header->start + recorder->header->interval;
     return NULL;
 }
 
@@ -210,7 +196,8 @@ static struct error *run_program(struct recorder *recorder, const char *path, co
     pthread_sigmask(SIG_BLOCK, &signals, &old_mask);
     PASS(launch_traced(recorder->recording->command, path, &old_mask, &child));
     unlink(old_path);
-    serve(recorder, child, &signals);
+    serve_program(recorder, child, &signals);
+    end_or_hand_over(recorder, &old_mask);
     return NULL;
 }
 
@@ -233,7 +220,12 @@ struct error *record_trace(struct recording *recording)
     if (error && existing)
         (void)rename(old_path, path);
     if (recorder.header) {
-        recording->lost = recorder.header->lost;
+        struct text losses = {0};
+
+        if (recorder.header->lost)
+            text_add_losses(&losses, recorder.header);
+        recording->losses = losses.data;
+        recording->has_selected = recorder.header->has_selected;
         recording->was_preloaded = recorder.header->process_count > 0;
         recording->has_calls = recorder.header->has_calls;
         recording->has_too_many_counters = recorder.header->counter_count > MAX_COUNTERS;
@@ -241,6 +233,7 @@ struct error *record_trace(struct recording *recording)
     }
     if (recorder.descriptor >= 0)
         close(recorder.descriptor);
-    map_free(&recorder.frames_by_file);
+    map_free(&recorder.answers);
+    arena_free(&recorder.arena);
     return error;
 }

@@ -8,12 +8,15 @@ struct recording {
     const char *path;
     const char *const *command; // ends in NULL
     uint64_t interval;
+    const string_list *functions; // globs; with none, all are recorded
+    uint64_t depth;               // or 0 for any
     struct inputs_options options;
 
     // What came of it.
-    uint64_t lost;
+    char *losses; // see text_add_losses; or NULL. The caller frees it
+    int server;   // the process that goes on recording those that the program left running; or 0
     int wait_status;
-    bool was_preloaded, has_calls, has_too_many_counters;
+    bool was_preloaded, has_calls, has_selected, has_too_many_counters;
 };
 
 // An earlier file of that name is replaced only once the program has started.

@@ -1,6 +1,7 @@
 #include "live/trace/replay.h"
 
 #include "base/clock.h"
+#include "live/trace/leaks.h"
 
 enum {
     USUAL_MOMENTS = 200,
@@ -16,47 +17,49 @@ struct tree_walk {
     bool is_stopped;
 };
 
-static bool is_selected(const struct tree_walk *walk, struct code_name *function)
+static bool is_selected(const struct call_filter *filter, struct names *names,
+                        struct code_name *function)
 {
-    const struct call_filter *filter = walk->filter;
-    bool matches = filter->functions->count == 0;
-
     if (function->knows_selection)
         return function->is_selected;
-    VECTOR_EACH (glob, filter->functions)
-        matches = matches || glob_matches_name(*glob, function->bare) ||
-                  strings_equal(*glob, function->text);
     function->knows_selection = true;
     return function->is_selected =
-               matches && (query_takes_all(filter->classes) ||
-                           (function->scope &&
-                            query_takes_class(filter->classes, inputs_store(walk->names->inputs),
-                                              function->scope)));
+               (!filter->functions->count ||
+                function_matches(filter->functions, function->bare, function->text)) &&
+               (query_takes_all(filter->classes) ||
+                (function->scope &&
+                 query_takes_class(filter->classes, inputs_store(names->inputs), function->scope)));
 }
 
-// A call's `level` is its depth from the outermost call that matched, counted from 1; or 0.
 static void show_call(struct tree_walk *walk, const struct call_stack *stack, bool is_exit,
                       enum ending ending)
 {
     const struct call *call = VECTOR_LAST(&stack->calls);
 
-    if (call->level == 0 || (walk->filter->depth && call->level > walk->filter->depth) ||
-        walk->is_stopped)
+    if (!call_filter_passes(walk->filter, call) || walk->is_stopped)
         return;
     walk->shown += !is_exit;
     walk->is_stopped = !walk->show(
         walk->context, &(struct shown_call){stack->thread, call->function,
                                             name_of_site(walk->names, stack->thread->process,
-                                                         call->site, call->time),
+                                                         call->mark.site, call->time),
                                             stack->time, call->level - 1, is_exit, ending});
 }
 
-static void enter_tree(void *walk, struct call_stack *stack)
+void call_filter_enter(const struct call_filter *filter, struct names *names,
+                       struct call_stack *stack)
 {
     struct call *call = VECTOR_LAST(&stack->calls);
     uint32_t outer = stack->calls.count > 1 ? call[-1].level : 0;
 
-    call->level = outer ? outer + 1 : is_selected(walk, call->function);
+    call->level = outer ? outer + 1 : is_selected(filter, names, call->function);
+}
+
+static void enter_tree(void *context, struct call_stack *stack)
+{
+    struct tree_walk *walk = context;
+
+    call_filter_enter(walk->filter, walk->names, stack);
     show_call(walk, stack, false, ENDING_NEVER);
 }
 
@@ -152,13 +155,17 @@ void replay_objects(struct trace *trace, struct object_tracker *tracker, uint64_
                               .history = history,
                               .interval = interval ? interval : choose_interval(trace)};
 
+    tracker->complete_from = trace_complete_from(trace);
     replay_in_order(trace, tracker->classes.names,
                     &(struct call_visitor){&sampler, enter_object, exit_object,
                                            history ? pass_time : NULL, take_sample, NULL});
+    if (trace->is_damaged) // which can show only as the records are read
+        tracker->complete_from = UINT64_MAX;
     if (history) {
         pass_time(&sampler, MAX(sampler.latest, trace->is_truncated ? 0 : trace->header->duration));
         take_moment(&sampler, sampler.latest);
         history_sort(history);
     }
     object_tracker_finish(tracker);
+    group_leaks(tracker);
 }

@@ -10,6 +10,16 @@ struct call_filter {
     uint64_t depth; // or 0 for any
 };
 
+// Sets the `level` of the call that has just been entered: its depth from the outermost call that
+// matched, counted from 1; or 0.
+void call_filter_enter(const struct call_filter *filter, struct names *names,
+                       struct call_stack *stack);
+
+static inline bool call_filter_passes(const struct call_filter *filter, const struct call *call)
+{
+    return call->level && (!filter->depth || call->level <= filter->depth);
+}
+
 // A call that passed the filter, on entry and again on exit.
 struct shown_call {
     const struct traced_thread *thread;
