@@ -70,7 +70,7 @@ def build_objects(folder):
     run(folder, "x86_64-w64-mingw32-g++-posix -g -w -std=c++20 -shared -nostdlib -fno-rtti "
                 "-Wl,--noinhibit-exec,--no-warnings seed.cpp -o pe.dll")
     for stem in "codeview", "codeview-x86":
-        run(folder, "lld-link /dll /noentry /nodefaultlib /debug /force:unresolved /ignore:4088 /opt:noref "
+        run(folder, "lld-link /dll /noentry /nodefaultlib /debug /force:unresolved /opt:noref "
                     f"/pdbaltpath:{stem}.pdb /out:{stem}.dll {stem}.o")
     shutil.copy(folder / "gcc-dwarf3.so", folder / "dwz.so")
     run(folder, "dwz dwz.so")
