@@ -113,6 +113,7 @@ EOF
     printf '\xef\xbb\xbfstruct s {\r\n char a;\r\n long b;\r\n char c; // end\r\n} s;' | compile_c
     cp t.c before.c
     layoutdump --format patch t.o >t.patch
+    expect_error 2 't.c: is a source file' --format patch -o t.c t.o
     cmp t.c before.c
     patch -s -p1 <t.patch
     cmp t.c <(printf '\xef\xbb\xbfstruct s {\r\n char a;\r\n char c; // end\r\n long b;\r\n} s;')
@@ -234,9 +235,16 @@ struct Sized {
     long b;
     char c[sizeof b / 4];
 } y;
+struct Unrelated {
+    char a;
+    long b;
+    struct Inner { Inner() : on(false) {} bool on; };
+    bool c = false;
+} z;
 EOF
     expect_declined Nested 'a use of `Kind` before its declaration'
     expect_declined Sized 'a use of `b` before its declaration'
+    apply_patch -t Unrelated t.o
 }
 
 @test "initialisers that depend on their order are declined" {
@@ -246,6 +254,7 @@ EOF
         'long b = 2;|char c = get();|char get() { return b; }|can reach `b`'
         'long b = next();|char c = next();||would trade places'
         'long b;|char c;|S(int n = 0) : b(n++), c(n) {}|would trade places'
+        'struct L { long n = next(); } b;|struct C { char n = next(); } c;||would trade places'
         'long b;|char c;|S();|a constructor is defined in no source'
         'long b;|char c;|S() : INIT(b), c(1) {}|has an entry that is no member'
         'long b;|char c;|auto operator<=>(const S &) const = default;|operator<=>'

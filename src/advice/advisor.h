@@ -17,6 +17,7 @@ struct advisor {
 enum advisor_fact {
     FACT_HOT_SPOTS,
     FACT_IS_NONTRIVIAL,
+    FACT_HIDES_CONSTRUCTOR,
     FACT_IS_VOLATILE,
     FACT_ENDS_IN_ARRAY,
     FACT_SIZE_AFTER_ADVICE,

@@ -255,10 +255,16 @@ size_t mark_moved(const uint32_t *order, size_t count, bool *is_moved)
     size_t longest = 0;
 
     for (size_t i = 0; i < count; i++) {
-        size_t length = longest;
+        size_t length = 0; // of the longest one that this item can extend
 
-        while (length > 0 && order[tails[length - 1]] > order[i])
-            length--;
+        for (size_t limit = longest; length < limit;) {
+            size_t middle = length + (limit - length) / 2;
+
+            if (order[tails[middle]] < order[i])
+                length = middle + 1;
+            else
+                limit = middle;
+        }
         previous[i] = length ? tails[length - 1] : SIZE_MAX;
         tails[length] = i;
         longest = MAX(longest, length + 1);

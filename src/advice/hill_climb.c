@@ -11,7 +11,9 @@
 
 enum {
     MAX_RUN = 4, // of neighbours that move together
-    MAX_WORK = 20000000,
+    NEAR_TARGETS = 10,
+    MIN_RUNS_TRIED = 256,
+    MAX_WORK = 60000000,
     MAX_COUNTED_HOLE = 1 << 20, // in bits; its square must not overflow
     COMMON_ALIGN = 8,
 };
@@ -38,6 +40,7 @@ struct climber {
     struct progress *before;     // each position, and the end
     uint32_t *next_over_aligned; // from each position: the next item that asks for more than 8
     VECTOR(uint32_t) targets;    // the positions that are worth moving to
+    uint32_t resume_at;
     uint64_t work;
 
     struct score present, best_score;
@@ -204,21 +207,54 @@ static void measure(struct climber *climber)
     }
 }
 
+// Tries one run at the `reach` nearest targets on either side, and in its neighbours' places.
+// `nearest` is the index of the first target that is not before the run.
+static void consider_run(struct climber *climber, uint32_t from, uint32_t length, size_t nearest,
+                         size_t reach)
+{
+    size_t end = nearest + MIN(reach, climber->targets.count - nearest);
+
+    for (size_t i = nearest - MIN(reach, nearest); i < end; i++)
+        consider(climber, (struct move){from, length, climber->targets.items[i]});
+    consider(climber, (struct move){from, length, from + length + 1});
+    if (from > 0)
+        consider(climber, (struct move){from, length, from - 1});
+}
+
+static bool best_move_shrinks(const struct climber *climber)
+{
+    return climber->best.length && climber->best_score.size < climber->present.size;
+}
+
+// In a very large type it is enough to find a good move, so the search stops some way past the
+// first one, and the next search starts there.
+static void consider_runs(struct climber *climber, uint32_t length, size_t reach)
+{
+    size_t nearest = 0;
+
+    for (uint32_t step = 0; step < climber->count && climber->work < MAX_WORK; step++) {
+        uint32_t from = (climber->resume_at + step) % climber->count;
+
+        if (step >= MIN_RUNS_TRIED && climber->best.length)
+            return;
+        nearest = from == 0 ? 0 : nearest;
+        while (climber->targets.items[nearest] < from)
+            nearest++;
+        if (from + length <= climber->count)
+            consider_run(climber, from, length, nearest, reach);
+    }
+}
+
 static bool make_best_move(struct climber *climber)
 {
     climber->best = (struct move){0};
-    for (uint32_t length = 1; length <= MAX_RUN; length++)
-        for (uint32_t from = 0; from + length <= climber->count && climber->work < MAX_WORK;
-             from++) {
-            VECTOR_EACH (target, &climber->targets)
-                consider(climber, (struct move){from, length, *target});
-            // Trading places with a neighbour.
-            consider(climber, (struct move){from, length, from + length + 1});
-            if (from > 0)
-                consider(climber, (struct move){from, length, from - 1});
-        }
+    for (uint32_t length = 1; length <= MAX_RUN && !best_move_shrinks(climber); length++)
+        consider_runs(climber, length, NEAR_TARGETS);
+    for (uint32_t length = 1; length <= MAX_RUN && !climber->best.length; length++)
+        consider_runs(climber, length, SIZE_MAX);
     if (!climber->best.length)
         return false;
+    climber->resume_at = climber->count > MIN_RUNS_TRIED ? climber->best.from : 0;
     make_trial(climber, climber->best);
     packing_copy_order(climber->packing, climber->order, climber->trial);
     return true;

@@ -18,6 +18,8 @@ static bool names_synchronization(const char *name)
     for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
         if (strcasestr(word, words[i]) && !strstr(word, "attr"))
             return true;
+    if (starts_with(name, "sync/atomic.")) // Go's Int64, Pointer[T] and so on
+        return true;
     return ends_with(word, "Lock") && !ends_with(word, "BLock");
 }
 

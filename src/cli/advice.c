@@ -34,6 +34,12 @@ bool run_check_advice_options(struct run *run, struct inputs *inputs, const sele
                 ERROR_INPUT,
                 "%s: --keep, --ignore-intent and --format patch need the objects, not a snapshot",
                 snapshots->items[0]));
+    if (wants_patch && run->output.path && inputs_have_source(inputs, run->output.path))
+        return run_check(
+            run,
+            error_with_cure(error_new(ERROR_INPUT, "%s: is a source file, and is left as it is",
+                                      run->output.path),
+                            "write the patch elsewhere, and apply it with patch -p1"));
     VECTOR_EACH (name, &run->options.kept_members)
         if (!inputs_have_member(inputs, chosen, *name))
             is_well = run_check(

@@ -36,13 +36,25 @@ static uint64_t source_key(const struct record *record)
                     record->line);
 }
 
+static void list_sources(struct inputs *inputs, string_list *paths)
+{
+    VECTOR_EACH (each, &inputs->builds) {
+        struct build *build = *each;
+        bool was_loaded = build->is_loaded;
+
+        if (build_load_whole(build, inputs->problems) && build->frontend->list_sources)
+            build->frontend->list_sources(build, &inputs->store, paths);
+        if (!was_loaded)
+            build_unload(build);
+    }
+}
+
 static void gather_sources(struct patcher *patcher)
 {
-    struct inputs *inputs = patcher->inputs;
     AUTO(free) string_list paths = {0};
     SCOPED(map_free) struct map seen = {0};
 
-    VECTOR_EACH (definition, &inputs->catalog.definitions) {
+    VECTOR_EACH (definition, &patcher->inputs->catalog.definitions) {
         const struct record *record = (*definition)->record;
         struct variant_of_source variant = {record,
                                             map_get(&patcher->variants, source_key(record))};
@@ -50,15 +62,7 @@ static void gather_sources(struct patcher *patcher)
         map_put(&patcher->variants, source_key(record),
                 arena_copy(&patcher->arena, &variant, sizeof variant));
     }
-    VECTOR_EACH (each, &inputs->builds) {
-        struct build *build = *each;
-        bool was_loaded = build->is_loaded;
-
-        if (build_load_whole(build, inputs->problems) && build->frontend->list_sources)
-            build->frontend->list_sources(build, &inputs->store, &paths);
-        if (!was_loaded)
-            build_unload(build);
-    }
+    list_sources(patcher->inputs, &paths);
     VECTOR_EACH (path, &paths)
         if (map_add(&seen, (uintptr_t)*path))
             patch_add_source(&patcher->patch, *path);
@@ -185,6 +189,22 @@ struct patch_counts inputs_write_patch(struct inputs *inputs, const selection *c
     map_free(&patcher.handled);
     arena_free(&patcher.arena);
     return patcher.counts;
+}
+
+bool inputs_have_source(struct inputs *inputs, const char *path)
+{
+    AUTO(free) string_list paths = {0};
+
+    if (!file_exists(path))
+        return false;
+    list_sources(inputs, &paths);
+    VECTOR_EACH (definition, &inputs->catalog.definitions)
+        if ((*definition)->record->file)
+            VECTOR_PUSH(&paths, (*definition)->record->file);
+    VECTOR_EACH (source, &paths)
+        if (files_are_same(*source, path))
+            return true;
+    return false;
 }
 
 bool inputs_have_member(struct inputs *inputs, const selection *chosen, const char *name)

@@ -12,5 +12,8 @@ struct patch_counts {
 struct patch_counts inputs_write_patch(struct inputs *inputs, const selection *chosen,
                                        const struct report_options *wanted, struct text *out);
 
+// Whether the inputs were compiled from this file.
+bool inputs_have_source(struct inputs *inputs, const char *path);
+
 // Whether --keep with this name would hold a member of any of the types.
 bool inputs_have_member(struct inputs *inputs, const selection *chosen, const char *name);

@@ -16,6 +16,24 @@ const char *class_body_label(const struct class_body *body, size_t position)
     return member_label(&scope, body->members.items[position].member, body->arena);
 }
 
+// The build may have run in another copy of the tree, so the path below its directory is tried too.
+const char *class_body_open(struct class_body *body)
+{
+    const struct record *record = body->record;
+
+    if (!is_c_family(record->toolchain))
+        return "only C and C++ sources are patched";
+    if (!record->path || !record->line ||
+        (record->member_count &&
+         !first_named_member(body->shapes, &record->members[record->member_count - 1])->line))
+        return "the debug info does not say where its members are declared";
+
+    const char *fault = source_tree_open(body->tree, record->path, &body->file);
+    if (fault && (!record->file || source_tree_open(body->tree, record->file, &body->file)))
+        return arena_printf(body->arena, "%s %s", record->path, fault);
+    return NULL;
+}
+
 // Whether the tokens before a `{` are the head of this record: `struct NAME : bases`.
 static bool is_head_of(const struct source_file *file, uint32_t open, const struct record *record)
 {
@@ -142,6 +160,18 @@ static bool mentions_type(const struct source_file *file, uint32_t first, uint32
     return false;
 }
 
+static bool is_macro_of_file(const struct source_file *file, uint32_t word)
+{
+    struct span macro;
+
+    for (uint32_t at = 1; at < word; at++)
+        if (token_at(file, at)->kind == TOKEN_DIRECTIVE &&
+            span_is(directive_name(file, at, &macro), "define") &&
+            spans_equal(macro, token_text(file, word)))
+            return true;
+    return false;
+}
+
 // Compares the words before a member's name with its type.
 static bool specifiers_agree(const struct class_body *body, uint32_t first, uint32_t name,
                              const struct type *type)
@@ -159,7 +189,7 @@ static bool specifiers_agree(const struct class_body *body, uint32_t first, uint
         // A macro or a template's parameter may stand for any type.
         else if (!token_is_any(file, at, ATTRIBUTE_WORDS " ( [ const volatile mutable"))
             return !body->may_be_edited || strchr(body->record->name, '<') || nameless_core(type) ||
-                   mentions_type(file, first, name, type);
+                   mentions_type(file, first, name, type) || is_macro_of_file(file, at);
     }
     text_add_canonical(&canonical, text_string(&words));
     return !body->may_be_edited ||
@@ -252,4 +282,20 @@ const char *class_body_read(struct class_body *body)
             return has_changed(body, "has another type at", written->member->name,
                                written->member->line);
     return find_extra_member(body);
+}
+
+bool is_constructor(const struct class_body *body, const struct statement *statement)
+{
+    return statement->kind == STATEMENT_FUNCTION &&
+           spans_equal(token_text(body->file, statement->parameters - 1),
+                       class_stem(body->record->name)) &&
+           !token_is_any(body->file, statement->parameters - 2, "~ operator");
+}
+
+bool class_body_has_constructor(const struct class_body *body)
+{
+    VECTOR_EACH (statement, &body->statements)
+        if (is_constructor(body, statement) && !statement->initializer)
+            return true;
+    return false;
 }

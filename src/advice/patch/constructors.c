@@ -52,22 +52,6 @@ static bool defines_constructor_of(const struct use *use, const struct class_bod
            token_is_any(use->file, skip_function_heading(use->file, use->token + 1), ": { =");
 }
 
-static bool is_constructor(const struct class_body *body, const struct statement *statement)
-{
-    return statement->kind == STATEMENT_FUNCTION &&
-           spans_equal(token_text(body->file, statement->parameters - 1),
-                       class_stem(body->record->name)) &&
-           !token_is_any(body->file, statement->parameters - 2, "~ operator");
-}
-
-bool has_constructor(const struct class_body *body)
-{
-    VECTOR_EACH (statement, &body->statements)
-        if (is_constructor(body, statement) && !statement->initializer)
-            return true;
-    return false;
-}
-
 // A defaulted <=> compares the members in their order, so the objects would sort differently.
 static bool is_defaulted_comparison(const struct source_file *file,
                                     const struct statement *statement)

@@ -5,9 +5,6 @@
 #include "advice/patch/line_moves.h"
 #include "advice/patch/use_index.h"
 
-// Whether the body declares one that is neither defaulted nor deleted.
-bool has_constructor(const struct class_body *body);
-
 // Returns NULL, or why some constructor, or the default initialisers, may not survive the new
 // order.
 const char *plan_constructors(const struct class_body *body, struct advisor *advisor,

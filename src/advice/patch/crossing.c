@@ -2,7 +2,7 @@
 
 #define KEYWORDS                                                                                 \
     BUILT_IN_TYPE_WORDS " " ATTRIBUTE_WORDS " " TYPE_OPERATORS " const volatile mutable struct " \
-                        "class union enum static constexpr inline typename final"
+                        "class union enum static constexpr inline typename final true false"
 
 static bool is_comment_line(const struct source_file *file, uint32_t line)
 {
@@ -69,22 +69,23 @@ static bool uses_word(const struct source_file *file, const struct statement *st
 static bool is_being_declared(const struct source_file *file, const struct statement *statement,
                               uint32_t at)
 {
+    uint32_t parent = token_at(file, at)->parent;
+    bool is_outermost = parent < statement->first;
+
     if (!token_is_word(file, at) || token_is_any(file, at, KEYWORDS))
         return false;
     if (statement->kind == STATEMENT_FUNCTION)
         return at + 1 == statement->parameters && statement->is_static;
-    if (statement->kind == STATEMENT_NO_DATA)
-        return token_is_any(file, at + 1, "= ; , [ { } : ) (") &&
-               (!statement->initializer || at < statement->initializer ||
-                token_is(file, at - 1, ","));
-
-    // Beside its member, a statement can define a tag or enumerators.
-    uint32_t parent = token_at(file, at)->parent;
-    return (!statement->initializer || at < statement->initializer) &&
-           ((token_is_any(file, at - 1, "struct class union enum") &&
-             token_is_any(file, at + 1, "{ :")) ||
-            (parent > statement->first && token_is_any(file, at - 1, "{ ,") &&
-             token_is_any(file, at + 1, "= , }")));
+    if (statement->initializer && at > statement->initializer)
+        return statement->kind == STATEMENT_NO_DATA && is_outermost && token_is(file, at - 1, ",");
+    if (statement->kind == STATEMENT_NO_DATA && (is_outermost || token_is(file, at - 1, "*")) &&
+        token_is_any(file, at + 1, "= ; , [ { : ) ("))
+        return true;
+    // Any statement can define a tag or enumerators, and in C those are seen from any depth.
+    if (token_is_any(file, at - 1, "struct class union enum"))
+        return token_is_any(file, at + 1, "{ :");
+    return !is_outermost && token_is(file, parent, "{") && token_is_any(file, at - 1, "{ ,") &&
+           token_is_any(file, at + 1, "= , }");
 }
 
 // Outside initialisers and bodies, a member can be named only to ask for its size or its type, or

@@ -199,9 +199,53 @@ static bool mentions_member(const struct class_body *body, const struct initiali
 // standard library are taken to keep to themselves.
 static bool runs_own_constructor(struct advisor *advisor, const struct member *member)
 {
-    const struct record *record = type_innermost(member->type)->record;
+    const struct shape *shape =
+        shape_of_type(advisor->layouts->shapes, type_innermost(member->type));
 
-    return is_nontrivial(advisor, member->type) && !(record && advisor->is_foreign(record));
+    return shape && is_nontrivial(advisor, member->type) && !advisor->is_foreign(shape->record);
+}
+
+static bool body_runs_code(const struct class_body *body)
+{
+    AUTO(free) struct initializer *defaults = xcalloc(body->members.count, sizeof *defaults);
+
+    list_default_initializers(body, defaults);
+    ARRAY_EACH (initializer, defaults, body->members.count) {
+        struct behaviour does = behaviour_of(body, initializer);
+
+        if (does.calls || does.changes_names)
+            return true;
+    }
+    return class_body_has_constructor(body);
+}
+
+// Default initialisers and constructor templates leave no sign in the debug info, so the order does
+// not allow for them. The source of the member's class shows them.
+static bool hides_constructor(const struct class_body *user, struct advisor *advisor,
+                              const struct type *type)
+{
+    const struct shape *shape = shape_of_type(user->shapes, type_innermost(type));
+
+    if (!shape || advisor->is_foreign(shape->record))
+        return false;
+
+    uint64_t key = advisor_key(FACT_HIDES_CONSTRUCTOR, shape, 0);
+    bool *hides = map_get(&advisor->facts, key);
+    if (hides)
+        return *hides;
+    hides = ARENA_NEW(&advisor->arena, bool);
+    map_put(&advisor->facts, key, hides);
+
+    const struct record *record = shape->record;
+    SCOPED(class_body_free)
+    struct class_body body = {
+        .tree = user->tree, .record = record, .shapes = user->shapes, .arena = user->arena};
+    *hides = !class_body_open(&body) && !class_body_read(&body) && body_runs_code(&body);
+    ARRAY_EACH (base, record->bases, record->base_count)
+        *hides = *hides || hides_constructor(user, advisor, base->type);
+    ARRAY_EACH (member, record->members, record->member_count)
+        *hides = *hides || hides_constructor(user, advisor, member->type);
+    return *hides;
 }
 
 struct member_start {
@@ -256,9 +300,14 @@ const char *check_initializers(const struct class_body *body, struct advisor *ad
     AUTO(free) struct member_start *starts = xcalloc(body->members.count, sizeof *starts);
     const char *obstacle = NULL;
 
-    for (size_t i = 0; i < body->members.count; i++)
+    for (size_t i = 0; i < body->members.count; i++) {
+        const struct type *type = members[i].member->type;
+
         starts[i] = (struct member_start){&initializers[i], behaviour_of(body, &initializers[i]),
                                           runs_own_constructor(advisor, members[i].member)};
+        starts[i].does.calls |=
+            !is_nontrivial(advisor, type) && hides_constructor(body, advisor, type);
+    }
     for (size_t late = 0; late < body->members.count; late++)
         for (size_t early = 0; !obstacle && early < late; early++)
             if (members[early].new_position > members[late].new_position)

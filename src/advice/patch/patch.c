@@ -1,6 +1,5 @@
 #include "advice/patch/patch.h"
 
-#include "advice/declaration.h"
 #include "advice/patch/constructors.h"
 #include "advice/patch/unified_diff.h"
 #include "base/path.h"
@@ -16,24 +15,6 @@ void patch_add_source(struct patch *patch, const char *path)
     struct source_file *file;
 
     source_tree_open(&patch->tree, path, &file);
-}
-
-// The build may have run in another copy of the tree, so the path below its directory is tried too.
-static const char *open_source_of(struct patch *patch, const struct record *record,
-                                  struct source_file **file, struct arena *arena)
-{
-    if (!is_c_family(record->toolchain))
-        return "only C and C++ sources are patched";
-    if (!record->path || !record->line ||
-        !first_named_member(patch->advisor->layouts->shapes,
-                            &record->members[record->member_count - 1])
-             ->line)
-        return "the debug info does not say where its members are declared";
-
-    const char *fault = source_tree_open(&patch->tree, record->path, file);
-    if (fault && source_tree_open(&patch->tree, record->file, file))
-        return arena_printf(arena, "%s %s", record->path, fault);
-    return NULL;
 }
 
 // The constructors of cache.h are usually in cache.cc, even if the inputs do not name that.
@@ -96,7 +77,7 @@ static void find_initializers(const struct patch *patch, const struct class_body
 {
     AUTO(free) string_list places = {0};
 
-    if (has_constructor(body))
+    if (class_body_has_constructor(body))
         return;
     note_braces(body, body->file,
                 find_ordered_braces(body->file, token_after(body->file, body->open)), &places);
@@ -128,10 +109,11 @@ struct patch_outcome patch_add_type(struct patch *patch, const struct patch_requ
                                     struct arena *arena)
 {
     SCOPED(class_body_free)
-    struct class_body body = {
-        .record = request->record, .shapes = patch->advisor->layouts->shapes, .arena = arena};
-    struct patch_outcome outcome = {open_source_of(patch, request->record, &body.file, arena), NULL,
-                                    0, NULL};
+    struct class_body body = {.tree = &patch->tree,
+                              .record = request->record,
+                              .shapes = patch->advisor->layouts->shapes,
+                              .arena = arena};
+    struct patch_outcome outcome = {.obstacle = class_body_open(&body)};
     AUTO(free) pending_edit_list edits = {0};
 
     if (outcome.obstacle)
