@@ -190,3 +190,24 @@ end:
 EOF
     expect_json '.types[0] | [.size, rows, .padding_bytes, .padding_bits]' '[2,"on@0:1 rest@1:15",0,0]' t.o
 }
+
+@test "an early baseline, with padding worked out by C's rules, does not fail an unchanged build" {
+    gcc -g -dA -S -x c - -o plain.s <<<'struct pair { char a; long b; } p;'
+    sed '/# DW_AT_language/s/0x1d/0x13/' plain.s | as -o t.o
+    cat >early.json <<'EOF'
+{"format": "layoutdump", "version": 1, "types": [
+  {"name": "pair", "aliases": [], "kind": "struct", "target": "x86_64-64le-elf",
+   "size": 16, "align": null,
+   "padding_bytes": 7, "padding_bits": 0, "deep_padding_bytes": 7, "deep_padding_bits": 0,
+   "rows": [
+    {"kind": "member", "name": "a", "type": "char", "offset": 0, "size": 1},
+    {"kind": "padding", "offset": 1, "size": 7},
+    {"kind": "member", "name": "b", "type": "long int", "offset": 8, "size": 8}
+   ],
+   "vftables": []}
+ ]}
+EOF
+    expect_exit 0 check --baseline early.json --max-size 16 t.o
+    sed -i 's/"size": 16/"size": 12/' early.json
+    expect_exit 1 check --baseline early.json --max-size 16 t.o
+}

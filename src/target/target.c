@@ -107,6 +107,8 @@ align_set target_bit_int_align(const struct target *target, struct abi_options o
 {
     align_set of_long_long = target_scalar_align(target, options, 8, false);
 
+    if (target->machine == MACHINE_I386 && !options.is_clang)
+        return 4 | of_long_long; // gcc builds it of 32-bit words, even under -malign-double
     if (target->machine == MACHINE_X86_64 || target->machine == MACHINE_I386)
         return of_long_long;
     return of_long_long | size_up_to(size, machines[target->machine].scalar_limit);

@@ -10,8 +10,8 @@ generate() {
     sed 's/^/# /' score >&3
 }
 
-# Puts conda-forge's compilers first on PATH, under the usual names. Its clang is made to use the
-# system's headers and libraries.
+# Puts conda-forge's compilers first on PATH, under the usual names. Its clang cannot link with the
+# system's libraries, so the usual one does that.
 use_newest() {
     local from=$NEWEST/c/bin name
     needs "$from/clang"
@@ -20,7 +20,8 @@ use_newest() {
         printf '#!/bin/sh\nexec "%s" "$@"\n' "$from/$(uname -m)-conda-linux-gnu-$name" >"newest/$name"
     done
     for name in clang clang++; do
-        printf '#!/bin/sh\nexec "%s" --no-default-config "$@"\n' "$from/$name" >"newest/$name"
+        printf '#!/bin/sh\ncase "$*" in *-fuse-ld=*) exec "%s" "$@" ;; esac\n' "$LLVM/bin/$name" >"newest/$name"
+        printf 'exec "%s" --no-default-config "$@"\n' "$from/$name" >>"newest/$name"
     done
     chmod +x newest/*
     PATH=$PWD/newest:$PATH
