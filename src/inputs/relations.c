@@ -27,6 +27,7 @@ struct finding {
 struct relation {
     enum relation_kind kind;
     struct pattern pattern;
+    const char *keyword; // every name that matches has it; NULL for a glob
     struct map records;  // the names of those that the pattern stands for
     struct map verdicts; // by any other name, whether the pattern matches it
     struct map findings; // by shape
@@ -65,6 +66,12 @@ static void add_relation(struct relations *relations, enum relation_kind kind, c
     struct relation relation = {.kind = kind, .pattern = pattern_new(name, &relations->arena)};
     AUTO(free) hit_list hits = {0};
 
+    if (!is_surely_glob(name)) {
+        struct span keyword =
+            name_keyword(name_last_part(span_of(relation.pattern.canonical), NULL).start);
+
+        relation.keyword = arena_strndup(&relations->arena, keyword.start, keyword.length);
+    }
     look_up_name(relations->inputs, &relation.pattern, &hits);
     if (!hits.count && is_glob(name))
         look_up_glob(relations->inputs, name, &hits);
@@ -107,15 +114,18 @@ static bool matches_name(const struct relations *relations, struct relation *rel
                          const char *name)
 {
     static const bool verdicts[] = {false, true};
-    const bool *known = map_get(&relation->verdicts, (uintptr_t)name);
     const char *typed = relation->pattern.typed;
 
+    if (relation->keyword && !strstr(name, relation->keyword))
+        return false;
+
+    const bool *known = map_get(&relation->verdicts, (uintptr_t)name);
     if (!known) {
         enum match_quality quality = pattern_match(
             &relation->pattern, &(struct name_context){.store = &relations->inputs->store}, name);
 
         known = &verdicts[quality == MATCH_EXACT || (quality && !relation->records.count) ||
-                          (is_surely_glob(typed) && glob_matches_name(typed, name))];
+                          (!relation->keyword && glob_matches_name(typed, name))];
         map_put(&relation->verdicts, (uintptr_t)name, known);
     }
     return *known;

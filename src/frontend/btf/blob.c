@@ -28,9 +28,9 @@ static struct error *read_header(struct bytes bytes, struct btf_blob *blob, uint
         return error_new(ERROR_INPUT, "has BTF of version %u, and only version %d is read", version,
                          BTF_VERSION);
 
-    *blob = (struct btf_blob){bytes_slice(bytes, types, types_size),
-                              bytes_slice(bytes, strings, strings_size), header.big_endian};
     *size = MAX(types + types_size, strings + strings_size);
+    *blob = (struct btf_blob){bytes_slice(bytes, 0, *size), bytes_slice(bytes, types, types_size),
+                              bytes_slice(bytes, strings, strings_size), header.big_endian};
     if (!blob->types.data || !blob->strings.data)
         return error_damaged("truncated: the BTF's %s run past its end",
                              blob->types.data ? "strings" : "types");
@@ -94,11 +94,16 @@ struct error *btf_blob_parse(const struct btf_blob *blob, const struct btf_blob 
                              struct btf **result)
 {
     SCOPED(text_free) struct text joined = {0};
+    struct bytes bytes = blob->whole;
 
-    join(base ? base : &(struct btf_blob){0}, blob, &joined);
+    // Joining also drops what a newer header has added, which an older libbpf would refuse.
+    if (base || bytes.size != sizeof(struct btf_header) + blob->types.size + blob->strings.size) {
+        join(base ? base : &(struct btf_blob){0}, blob, &joined);
+        bytes = (struct bytes){(const uint8_t *)joined.data, joined.length};
+    }
 
     libbpf_print_fn_t printer = libbpf_set_print(NULL);
-    *result = joined.length <= INT32_MAX ? btf__new(joined.data, (uint32_t)joined.length) : NULL;
+    *result = bytes.size <= INT32_MAX ? btf__new(bytes.data, (uint32_t)bytes.size) : NULL;
     libbpf_set_print(printer);
     return *result ? NULL
                    : error_damaged("a type in the BTF is cut short, or of a kind that libbpf %s "

@@ -11,7 +11,7 @@
 #include "base/vector.h"
 
 struct btf_blob {
-    struct bytes types, strings;
+    struct bytes whole, types, strings;
     bool big_endian;
 };
 

@@ -13,6 +13,7 @@ enum {
     // Nameless types that each use the next one twice would double in number at every level.
     MAX_USES_PER_TYPE = 16,
     SPARE_USES = 1 << 16,
+    RECENT_NAMES = 8191,
 };
 
 // How a type is reached.
@@ -27,16 +28,23 @@ static const struct type *decode(struct btf_decoder *decoder, uint32_t id, struc
 void btf_decoder_free(struct btf_decoder *decoder)
 {
     VECTOR_FREE(&decoder->named_by_use);
-    map_free(&decoder->decoded);
+    free(decoder->by_id);
+    free(decoder->recent_names);
+    map_free(&decoder->by_use);
     error_free(decoder->error);
 }
 
 // NULL for no name.
 static const char *name_at(struct btf_decoder *decoder, uint32_t offset)
 {
-    const char *name = btf__name_by_offset(decoder->btf, offset);
+    struct recent_name *recent = &decoder->recent_names[offset % RECENT_NAMES];
 
-    return *name ? store_string(decoder->store, name) : NULL;
+    if (recent->offset != offset) {
+        const char *name = btf__name_by_offset(decoder->btf, offset);
+
+        *recent = (struct recent_name){offset, *name ? store_string(decoder->store, name) : NULL};
+    }
+    return recent->name;
 }
 
 static struct type new_draft(const struct btf_decoder *decoder, enum type_kind kind)
@@ -66,7 +74,7 @@ static struct use use_by(struct btf_decoder *decoder, uint32_t id, const char *o
     SCOPED(text_free) struct text name = {0};
     bool is_direct;
 
-    if (!leads_to_nameless(decoder->btf, id, &is_direct))
+    if (decoder->by_id[2 * (size_t)id + 1] || !leads_to_nameless(decoder->btf, id, &is_direct))
         return (struct use){.is_by_value = true};
     if (is_typedef && is_direct && user)
         return (struct use){true, NAMED_BY_TYPEDEF, user};
@@ -104,6 +112,12 @@ static const struct type *decode_void(struct btf_decoder *decoder)
     return store_type(decoder->store, &draft);
 }
 
+// In old BTF a bit-field has an integer type of its own, which holds its width.
+static bool is_narrow_integer(const struct btf_type *type)
+{
+    return btf_is_int(type) && btf_int_bits(type) < UINT64_C(8) * type->size;
+}
+
 static const struct type *decode_scalar(struct btf_decoder *decoder, const struct btf_type *type)
 {
     struct type draft = new_draft(decoder, TYPE_SCALAR);
@@ -121,6 +135,7 @@ static const struct type *decode_scalar(struct btf_decoder *decoder, const struc
     text_add_canonical(&name, part ? part : *stated ? stated : "?");
     draft.name = store_string(decoder->store, name.data);
     draft.stated_size = type->size;
+    decoder->has_narrow_integers |= is_narrow_integer(type);
     return store_type(decoder->store, &draft);
 }
 
@@ -158,14 +173,13 @@ static const struct type *decode_enum(struct btf_decoder *decoder, const struct 
     return store_type(decoder->store, &draft);
 }
 
-// Before Linux 5.0 a bit-field had an integer type of its own, which held its width.
 static void take_width_from_integer(const struct btf *btf, uint32_t id, struct member *member)
 {
     const struct btf_type *type = btf__type_by_id(btf, id);
 
     for (int i = 0; i < MAX_WRAPPERS && (btf_is_mod(type) || btf_is_typedef(type)); i++)
         type = btf__type_by_id(btf, type->type);
-    if (btf_is_int(type) && btf_int_bits(type) < UINT64_C(8) * type->size) {
+    if (is_narrow_integer(type)) {
         member->bit_size = btf_int_bits(type);
         member->bit_offset += btf_int_offset(type);
     }
@@ -191,7 +205,7 @@ static const struct record *decode_contents(struct btf_decoder *decoder,
             use = use_by(decoder, stated[i].type, named->name, member->name, false);
         if (!(member->type = decode(decoder, stated[i].type, use)))
             return NULL;
-        if (!btf_kflag(type))
+        if (decoder->has_narrow_integers && !btf_kflag(type))
             take_width_from_integer(decoder->btf, stated[i].type, member);
         count += member->name || !member->bit_size; // an unnamed bit-field is padding
     }
@@ -301,17 +315,22 @@ static const struct type *decode_uncached(struct btf_decoder *decoder, uint32_t 
 
 static const struct type *decode(struct btf_decoder *decoder, uint32_t id, struct use use)
 {
-    uint64_t key = hash_mix(UINT64_C(2) * id + use.is_by_value, (uintptr_t)use.name);
-    const struct type *type = map_get(&decoder->decoded, key);
-    size_t max_uses = (size_t)MAX_USES_PER_TYPE * btf__type_cnt(decoder->btf) + SPARE_USES;
+    size_t slot = 2 * (size_t)id + use.is_by_value;
+    uint64_t key = hash_mix(slot, (uintptr_t)use.name);
+    const struct type *type = use.name ? map_get(&decoder->by_use, key) : decoder->by_id[slot];
 
     if (type || decoder->error)
         return decoder->error ? NULL : type;
-    if (decoder->depth++ < MAX_DEPTH && decoder->decoded.count < max_uses)
+
+    size_t max_uses = (size_t)MAX_USES_PER_TYPE * btf__type_cnt(decoder->btf) + SPARE_USES;
+    if (decoder->depth++ < MAX_DEPTH && decoder->by_use.count < max_uses)
         type = decode_uncached(decoder, id, use);
     decoder->depth--;
     if (type && type->depth <= MAX_DEPTH) {
-        map_put(&decoder->decoded, key, type);
+        if (use.name)
+            map_put(&decoder->by_use, key, type);
+        else
+            decoder->by_id[slot] = type;
         return type;
     }
     if (!decoder->error)
@@ -321,5 +340,9 @@ static const struct type *decode(struct btf_decoder *decoder, uint32_t id, struc
 
 const struct type *btf_decode(struct btf_decoder *decoder, uint32_t id, const char *variable)
 {
+    if (!decoder->by_id) {
+        decoder->by_id = xcalloc(2 * (size_t)btf__type_cnt(decoder->btf), sizeof *decoder->by_id);
+        decoder->recent_names = xcalloc(RECENT_NAMES, sizeof *decoder->recent_names);
+    }
     return decode(decoder, id, use_by(decoder, id, NULL, variable, false));
 }

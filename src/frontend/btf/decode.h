@@ -12,6 +12,12 @@
 
 struct btf;
 
+// BTF holds each string once, so its offset stands for it, and is quicker to look up than its text.
+struct recent_name {
+    uint32_t offset;
+    const char *name;
+};
+
 // The caller sets the fields down to `wants_enumerators`, and zeroes the rest.
 struct btf_decoder {
     const struct btf *btf; // validated
@@ -23,7 +29,10 @@ struct btf_decoder {
     bool wants_enumerators;
 
     VECTOR(const struct record *) named_by_use; // those from `first_id` on that have been decoded
-    struct map decoded;
+    const struct type **by_id;                  // two for each: through a pointer, and by value
+    struct map by_use;                          // those that lead to a nameless type
+    struct recent_name *recent_names;
+    bool has_narrow_integers;
     unsigned depth;
     struct error *error; // once it is set, every function here returns NULL
 };
