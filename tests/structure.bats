@@ -68,8 +68,8 @@ only_in() {
     only_in '\b(ptrace|process_vm_readv|memfd_create|mremap|prctl|syscall|sigtimedwait)\(|"/proc/(?!self/fd/")|<linux/' \
         live/ cli/census.c
     for file in $(files_with "$calls" | grep -v ^live/); do
-        for name in $(grep -oP "$calls" "$ROOT/src/$file" | sort -u); do
+        while read -r name; do
             grep -qP "^#if.*(${name/sched_getaffinity/CPU_COUNT})" "$ROOT/src/$file" || fail "src/$file: $name"
-        done
+        done < <(grep -oP "$calls" "$ROOT/src/$file" | sort -u)
     done
 }

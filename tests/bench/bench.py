@@ -15,12 +15,13 @@ from pathlib import Path
 import census
 import pdb_speed
 import queries
+import release
 import scaling
 import speed
 import tracing
 
-PARTS = {"speed": speed, "pdb": pdb_speed, "queries": queries, "scaling": scaling,
-         "census": census, "trace": tracing}
+PARTS = {"speed": speed, "release": release, "pdb": pdb_speed, "queries": queries,
+         "scaling": scaling, "census": census, "trace": tracing}
 
 
 class Bench:

@@ -9,8 +9,8 @@ import time
 from dataclasses import dataclass, field
 
 SECONDS_PER_RACE = 6
-FEWEST_ROUNDS = 3
-MOST_ROUNDS = 500
+MIN_ROUNDS = 3
+MAX_ROUNDS = 500
 
 
 @dataclass
@@ -56,8 +56,8 @@ def race(*runners):
         if runner.failure:
             sys.exit(f"{' '.join(map(str, runner.command[:8]))}: {runner.failure}")
     start = time.perf_counter()
-    for done in range(MOST_ROUNDS):
-        if done >= FEWEST_ROUNDS and time.perf_counter() - start > SECONDS_PER_RACE:
+    for done in range(MAX_ROUNDS):
+        if done >= MIN_ROUNDS and time.perf_counter() - start > SECONDS_PER_RACE:
             break
         for runner in runners:
             runner.run()

@@ -23,12 +23,60 @@ void unit_scan_pool_free(struct unit_scan_pool *pool)
     VECTOR_FREE(&pool->scans);
 }
 
-static bool is_wanted(const void *keywords, const struct entry *entry)
+struct probe {
+    const struct keywords *wanted;
+    struct name_filter *filter; // to fill on the way; or NULL
+    bool is_c_family;
+};
+
+static void note_definition(struct name_filter *filter, const struct entry *entry)
 {
-    return keywords_want(keywords, entry);
+    if (filter && !(entry->flags & ENTRY_DECLARATION))
+        name_filter_add(filter, entry->name);
 }
 
-void unit_scan_run(struct unit_scan *scan, const struct unit *unit, const struct keywords *wanted)
+// In C and C++ a name starts with its keyword, so the first letter rules out most.
+static bool is_wanted(void *context, const struct entry *entry)
+{
+    const struct probe *probe = context;
+
+    note_definition(probe->filter, entry);
+    if (!entry->name ||
+        (probe->is_c_family && !probe->wanted->first_letters[(unsigned char)*entry->name]))
+        return false;
+    return keywords_want(probe->wanted, entry);
+}
+
+// Scans the unit only if it may hold a wanted type, and otherwise leaves the outline empty.
+static struct error *scan_if_wanted(struct unit_scan *scan, struct unit *unit,
+                                    const struct keywords *wanted)
+{
+    struct outline *outline = &scan->outline;
+    struct name_filter *filter = &unit->defined_names;
+    struct probe probe = {wanted, NULL, is_c_family(&outline->toolchain)};
+
+    // Only C++ leaves the parts of a type to other units, and so needs further rounds.
+    if (!filter->bits && outline->toolchain.language == LANGUAGE_CXX &&
+        !outline->options->wants_values)
+        *(probe.filter = filter) = name_filter_new(unit->bytes.size);
+    else if (wanted->skips_declarations && !name_filter_may_have(filter, wanted))
+        outline->has_traits = true;
+    if (outline->has_traits || !probe_unit(&scan->scanner, &outline->root, is_wanted, &probe)) {
+        outline->has_traits = true;
+        return NULL;
+    }
+
+    struct error *error = scan_unit(&scan->scanner, outline);
+    if (error || !outline->has_traits || scan->scanner.abbrevs.leads_elsewhere)
+        name_filter_free(filter);
+    else if (probe.filter) // the probe stopped at its first find
+        VECTOR_EACH (entry, &outline->entries)
+            if (tag_is_record(entry->tag) || tag_is_typedef(entry->tag))
+                note_definition(filter, entry);
+    return error;
+}
+
+void unit_scan_run(struct unit_scan *scan, struct unit *unit, const struct keywords *wanted)
 {
     struct outline *outline = &scan->outline;
 
@@ -40,8 +88,8 @@ void unit_scan_run(struct unit_scan *scan, const struct unit *unit, const struct
     scan->scanner.abbrevs.reads_values = outline->options->wants_values;
     if (outline->options->index_mode == INDEX_UNUSED)
         abbrev_table_compile(&scan->scanner.abbrevs, unit);
-    else if (wanted->list.count && !probe_unit(&scan->scanner, &outline->root, is_wanted, wanted))
-        outline->has_traits = true; // it stays empty
+    else if (wanted->list.count)
+        scan->error = scan_if_wanted(scan, unit, wanted);
     else
         scan->error = scan_unit(&scan->scanner, outline);
     if (outline->has_traits)

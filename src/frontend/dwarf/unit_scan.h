@@ -25,4 +25,4 @@ void unit_scan_pool_free(struct unit_scan_pool *pool);
 
 // Unless `outline.has_traits` is then set, or there is an error, the unit must still be walked.
 // With INDEX_UNUSED, it always must.
-void unit_scan_run(struct unit_scan *scan, const struct unit *unit, const struct keywords *wanted);
+void unit_scan_run(struct unit_scan *scan, struct unit *unit, const struct keywords *wanted);

@@ -11,8 +11,7 @@ void scanner_free(struct scanner *scanner)
 }
 
 bool probe_unit(struct scanner *scanner, const struct unit_root *root,
-                bool (*is_wanted)(const void *context, const struct entry *entry),
-                const void *context)
+                bool (*is_wanted)(void *context, const struct entry *entry), void *context)
 {
     if (!abbrev_table_compile(&scanner->abbrevs, root->unit) || scanner->abbrevs.leads_elsewhere)
         return true;

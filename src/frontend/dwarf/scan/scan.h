@@ -31,8 +31,7 @@ void scanner_free(struct scanner *scanner);
 // Whether the unit could hold a record or a typedef that passes `is_wanted`. It builds no
 // outline, so it takes a third of the time of a scan. If in any doubt, it says yes.
 bool probe_unit(struct scanner *scanner, const struct unit_root *root,
-                bool (*is_wanted)(const void *context, const struct entry *entry),
-                const void *context);
+                bool (*is_wanted)(void *context, const struct entry *entry), void *context);
 
 // `outline` has been begun. Where the unit has a form that the scanner does not know,
 // `outline->has_traits` stays false, and the unit must be begun again and walked.

@@ -178,6 +178,8 @@ struct error *source_open(const struct image *image, enum debug_flavor flavor, u
 void source_close(struct source *source)
 {
     debug_sections_free(&source->sections);
+    VECTOR_EACH (unit, &source->units)
+        name_filter_free(&(*unit)->defined_names);
     VECTOR_FREE(&source->units);
     map_free(&source->by_signature);
     map_free(&source->by_line_table);

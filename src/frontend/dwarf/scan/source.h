@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "binary/debug_sections.h"
 #include "frontend/dwarf/scan/form.h"
+#include "frontend/dwarf/scan/name_filter.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -34,6 +35,8 @@ struct unit {
     // Who speaks for a unit that does not name its own compiler or directory: the skeleton of a
     // split unit, or, in a dwz file, a unit of the program.
     const struct unit *parent_unit;
+
+    struct name_filter defined_names; // only the thread that scans the unit touches it
 };
 
 typedef VECTOR(struct unit *) unit_list;
