@@ -23,7 +23,7 @@ def main(path):
         truth = list(map(int, numbers))
         owner, _, member = name.partition(".")
         rows = list(leaves(types[owner]["rows"]))
-        row = next(row for row in rows if (row.get("name") or "").lower() == member) if member else {}
+        row = {(row.get("name") or "").lower(): row for row in rows}.get(member)
         reported = [row["offset"], row["size"]] if member else [types[owner]["size"]]
         if any(fact not in (None, true) for fact, true in zip(reported, truth, strict=True)):
             sys.exit(f"{name}: reported {reported}, compiler says {truth}")

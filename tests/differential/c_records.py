@@ -49,12 +49,14 @@ typedef _BitInt(100) int100;
 #else
 typedef char int7, int17, int40, int100;
 #endif
-#if __BITINT_MAXWIDTH__ > 128
+// On i386, clang 19 writes constants that hold this type with a layout other than its own.
+#if __BITINT_MAXWIDTH__ > 128 && !(defined __i386__ && __clang_major__ == 19)
 typedef _BitInt(130) int130;
 #else
 typedef char int130;
 #endif
-#define N(x) (unsigned char)(x), (unsigned char)((x) >> 8), (unsigned char)((unsigned long)(x) >> 16)
+#define BYTE(x, shift) (unsigned char)((unsigned long)(x) >> shift)
+#define N(x) BYTE(x, 0), BYTE(x, 8), BYTE(x, 16)
 #define TAGGED(type) struct { char tag[32]; type value; }
 const TAGGED(u32) order = {"@order@", 1};
 """
@@ -192,7 +194,8 @@ class Generator:
 def questions(record):
     """Constants that make the compiler write down its own answers."""
     kind = record.spelling
-    numbers = [f"sizeof({kind})", f"ALIGNMENT({kind})", f"__builtin_offsetof(TAGGED({kind}), value)"]
+    numbers = [f"sizeof({kind})", f"ALIGNMENT({kind})",
+               f"__builtin_offsetof(TAGGED({kind}), value)"]
     lines = [f"{kind} *use_{record.name};"]
     for member in record.members:
         if member.is_bit_field:

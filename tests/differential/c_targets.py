@@ -39,8 +39,9 @@ ELF = clang(
   | clang("armv7-linux-gnueabi", options="-grecord-command-line -mabi=apcs-gnu") \
   | clang("x86_64-linux-gnu", options="-mavx512f")
 
-MACH_O = clang("x86_64-apple-macos", "i386-apple-macos10.13", "arm64-apple-macos", "arm64e-apple-ios",
-               "armv7-apple-ios", "armv7k-apple-watchos", "arm64_32-apple-watchos") \
+MACH_O = clang("x86_64-apple-macos", "i386-apple-macos10.13", "arm64-apple-macos",
+               "arm64e-apple-ios", "armv7-apple-ios", "armv7k-apple-watchos",
+               "arm64_32-apple-watchos") \
     | clang("x86_64-apple-macos", options="-mavx")
 
 COFF = clang(*(f"{machine}-windows-{runtime}" for runtime in ("gnu", "msvc")

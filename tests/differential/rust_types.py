@@ -28,7 +28,8 @@ static ROOM: Room = Room([0; 4096]);
 INTEGERS = [(name, "1") for name in ("u8", "i8", "u16", "i32", "u64", "u128", "usize")]
 # A type and a value of it. Those from `bool` on have values to spare, which are niches.
 LEAVES = INTEGERS + [
-    ("f64", "1.0"), ("()", "()"), ("[u16; 3]", "[1; 3]"), ("[u64; 0]", "[]"), ("(u8, u32)", "(1, 2)"),
+    ("f64", "1.0"), ("()", "()"), ("[u16; 3]", "[1; 3]"), ("[u64; 0]", "[]"),
+    ("(u8, u32)", "(1, 2)"),
     ("bool", "true"), ("char", "'x'"), ("&'static u8", "&1"), ("&'static str", '"x"'),
     ("NonZeroU16", "NonZeroU16::MIN"), ("Option<bool>", "None"), ("String", "String::new()"),
     ("std::cmp::Ordering", "std::cmp::Ordering::Less"), ("&'static dyn Send", "&1"),
@@ -177,7 +178,8 @@ def check_enum(score, made, reported, truths):
         if tag:
             check_tag(score, where, tag, variant, variants, bytes(truths[where][3]))
         if made.values and tag:
-            score.judge("discriminant", where, variant["discriminant"], made.values[variant["name"]])
+            score.judge("discriminant", where, variant["discriminant"],
+                        made.values[variant["name"]])
     return used
 
 
