@@ -65,7 +65,7 @@ EOF
     same "$(grep -c warning <<<"$output")" 1
     printed "wire.c:2: warning: 'inner' (i386-32le-elf) differs in 32.o from "
     printed "member 'id' is at 4, not 8; 'outer' fails through it"
-    printed "'lonely' is not judged, because only one input has it"
+    printed "'lonely' (i386-32le-elf) is not judged, because only one input has it"
     layoutdump --format json 32.o -o 32.json
     expect_exit 1 check --same-layout -t outer 64.o 32.json
     expect_error 3 'no type is in two inputs' check --same-layout 64.o

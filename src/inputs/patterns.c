@@ -21,6 +21,7 @@ struct matching {
     VECTOR(struct pattern) patterns;
     struct pattern_result *results;
     VECTOR(struct known_name) names;
+    bool *is_spelt_out;   // by pattern: it is the very name of a type, so it uses no typedef
     struct map positions; // by layout key; vtables can give one key several types
     struct arena arena;
 };
@@ -156,6 +157,9 @@ static void match_in_catalog(struct matching *matching, const struct pattern *pa
     }
     result->matches_nothing = !hits.count;
     VECTOR_EACH (hit, &hits) {
+        matching->is_spelt_out[pattern - matching->patterns.items] |=
+            hit->definition && strings_equal(hit->definition->record->name, pattern->canonical);
+
         struct layout_keys keys = layout_keys_of_hit(matching->inputs, *hit);
         const struct position_link *link = map_get(&matching->positions, keys.meant);
 
@@ -216,7 +220,7 @@ static bool read_missing_names(struct matching *matching)
 
         if (!is_surely_glob(pattern->typed) &&
             (!inputs->has_read_all || matching->results[i].matches_nothing ||
-             strchr(pattern->typed, '<')))
+             (strchr(pattern->typed, '<') && !matching->is_spelt_out[i])))
             pattern_add_keywords(pattern, &wanted);
     }
     if (!wanted.list.count || !inputs->builds.count)
@@ -234,6 +238,7 @@ void inputs_match_patterns(struct inputs *inputs, const selection *chosen,
         return;
     VECTOR_EACH (typed, patterns)
         VECTOR_PUSH(&matching.patterns, pattern_new(*typed, &matching.arena));
+    matching.is_spelt_out = ARENA_ARRAY(&matching.arena, bool, patterns->count);
     index_selection(&matching);
     match_all(&matching);
     if (read_missing_names(&matching))

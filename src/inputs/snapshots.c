@@ -89,8 +89,15 @@ static const struct report *filter_places(struct grouper *grouper, const struct 
                             report->is_system)
                    ? report
                    : NULL;
-    for (const struct report_place *place = report->path ? &first : first.next; place;
-         place = place->next) {
+
+    // The others are sorted, so this puts in front the file that objects would be shown in.
+    const struct report_place *start = report->path ? &first : first.next;
+    if (grouper->query->ignores_input_order && report->path &&
+        strcmp(first.next->path, first.path) < 0) {
+        start = place_list_add(&first, *first.next, arena);
+        first.next = first.next->next;
+    }
+    for (const struct report_place *place = start; place; place = place->next) {
         bool is_system = place == &first
                              ? report->is_system
                              : is_system_type(report->name, place->path, report->language);

@@ -2,7 +2,7 @@
 """Holds `check` and `diff` to their promises on generated projects.
 
 Each project has a shared header and several folders with private types of equal names. The compiler
-says what an edit did: every unit holds the size of each type and the offset and size of each member.
+says what an edit did: every unit holds each type's size, and each member's offset and size.
 """
 import copy
 import dataclasses
@@ -125,6 +125,14 @@ def write_baseline(folder, name, *arguments):
     return (folder / name).read_text()
 
 
+def verdict(folder, *arguments):
+    """Without lines: of equal types in two files, a snapshot has the members' lines of only one."""
+    code, document = gate(folder, "check", *arguments)
+    for finding in document["findings"]:
+        del finding["line"]
+    return code, document
+
+
 def check_forms_of_input(score, rng, folder, objects):
     snapshots = [path.with_suffix(".json") for path in objects]
     for path, snapshot in zip(objects, snapshots):
@@ -137,11 +145,11 @@ def check_forms_of_input(score, rng, folder, objects):
              "mixed": snapshots[:2] + objects[2:]}
     (folder / "rules.ini").write_text(RULES)
     for options in ([], ["--config", "rules.ini"]):
-        expected = gate(folder, "check", *options, *objects)
+        expected = verdict(folder, *options, *objects)
         score.require(expected[1]["findings"], f"{folder}: {options} finds nothing to compare")
         for name, inputs in forms.items():
             score.judge("any form of input", f"{folder}: {name} {options}",
-                        gate(folder, "check", *options, *inputs), expected)
+                        verdict(folder, *options, *inputs), expected)
 
 
 def failed_types(folder, *arguments):
@@ -211,9 +219,8 @@ def check_edit(score, rng, folder, records, facts, index, kind):
 
     for old in [folder, folder / "base.json", folder / "whole.json"]:
         types = gate(new, "diff", old, ".")[1]["types"]
-        score.judge("an edit is reported", f"{where}, against {old.name}",
-                    {each["name"] for each in types if not each["name"].startswith(("Box", "Scope"))},
-                    changed)
+        names = {each["name"] for each in types if not each["name"].startswith(("Box", "Scope"))}
+        score.judge("an edit is reported", f"{where}, against {old.name}", names, changed)
     for holder in rng.sample(holders, min(len(holders), 2)):
         score.judge("an edit inside is reported", f"{where}, in {holder.name}",
                     gate(new, "diff", "-t", holder.name, folder / "base.json", ".")[0], 1)
