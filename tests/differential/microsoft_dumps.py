@@ -91,9 +91,10 @@ def table_name(kind, mangled):
 def read_table_symbols(ir):
     """By class: the entries of each vbtable by its name, and the names of the vftables."""
     vbtables, vftables = collections.defaultdict(dict), collections.defaultdict(set)
-    for mangled, entries in re.findall(r'^@"\?\?_8(\S+)" = .*? x i32\] \[(.*?)\]', ir, re.M):
+    for mangled, size, content in re.findall(r'^@"\?\?_8(\S+)" = .*?\[(\d+) x i32\](.*)', ir, re.M):
         owner, name = table_name("vbtable", mangled)
-        vbtables[owner][name] = [int(entry) for entry in re.findall(r"i32 (-?\d+)", entries)]
+        entries = [int(entry) for entry in re.findall(r"i32 (-?\d+)", content)]
+        vbtables[owner][name] = entries or [0] * int(size)
     for mangled in re.findall(r'^@"\?\?_7(\S+)" =', ir, re.M):
         owner, name = table_name("vftable", mangled)
         vftables[owner].add(name)

@@ -99,8 +99,10 @@ class Judge:
         for base, offset in layout.virtual_bases.items():
             row = vtordisps.get(base)
             self.fact("virtual bases", bases[base], offset)
-            if not row and base in layout.vtordisps and self.leaves_no_trace(base):
-                self.score.counts[f"{self.form}, vtordisps", "without a trace"] += 1
+            is_open = not row["size"] if row else base in layout.vtordisps
+            if is_open and self.leaves_no_trace(base):
+                verdict = "unknown" if row else "missed"
+                self.score.counts[f"{self.form}, vtordisps", f"{verdict} for want of a trace"] += 1
                 continue
             self.fact(
                 "vtordisps", bool(row) if not row or row["size"] else None, base in layout.vtordisps

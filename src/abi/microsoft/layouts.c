@@ -198,6 +198,8 @@ static void choose_vtordisps(struct run *run, struct states *states)
 {
     const struct shape *shape = run->shape;
     bool is_expected = shape->record->has_user_constructor;
+    // Without a linkage name it is from DWARF, which may not tell a constructor from `= default`.
+    bool is_unexpected = !is_expected && shape->record->linkage_name;
     uint64_t overridden = overridden_bases(run);
     uint64_t with_vfptr = 0;
     struct states next = {0};
@@ -207,7 +209,7 @@ static void choose_vtordisps(struct run *run, struct states *states)
     inherit_vtordisps(run, states);
     VECTOR_EACH (before, &states->list) {
         const uint64_t sets[] = {before->vtordisps, before->vtordisps | overridden, with_vfptr};
-        const bool is_odd[] = {is_expected, !is_expected, true};
+        const bool is_odd[] = {is_expected, is_unexpected, true};
 
         for (size_t i = 0; i < ARRAY_LENGTH(sets); i++) {
             struct state state = *before;
