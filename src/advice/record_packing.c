@@ -81,7 +81,9 @@ static const char *check_layout(const struct layout *layout)
         (shape->has_unexplained_gap || !is_power_of_two(shape->align)))
         return ALIGNMENT_NOT_RECORDED;
     if (!is_power_of_two(shape->align))
-        return shape->has_unexplained_gap ? NOT_REPRODUCED : "its alignment is unknown";
+        return shape->has_unexplained_gap && !toolchain_has_microsoft_bit_fields(toolchain)
+                   ? NOT_REPRODUCED
+                   : "its alignment is unknown";
     if (shape->align_is_partial)
         return "the alignment of some part of it is unknown";
     if (has_vbptr(layout->rows, layout->row_count))

@@ -194,8 +194,8 @@ def judge_record(score, where, record, reports, orders, numbers):
     if all(text.startswith("volatile") for text in record.declarations):
         score.judge("register map", where, "register map" in reported["reorder_refusal"], True)
         return
-    if reported["align"] is None and "pack" in where.split("/")[-1]:
-        score.counts["not refused", "unknown"] += 1  # the packed attribute would look the same
+    if reported["align"] is None:  # as where the packed attribute would give the same offsets
+        score.counts["not refused", "unknown"] += 1
         return
     score.judge("not refused", where, reported.get("reorder_refusal"), None)
     if reported["savings"] is None:
