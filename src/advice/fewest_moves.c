@@ -172,7 +172,7 @@ static void try_small_sets(const struct packing *packing, size_t max_movers, uin
         uint64_t steps = ((stayers + 1) << wanted) * (wanted + 1); // of one merge
 
         sets = sets * (stayers + 1) / wanted;
-        if (steps > MAX_SET_WORK / sets)
+        if (steps > MAX_SET_WORK || steps * sets > MAX_SET_WORK)
             break;
         try_sets(&search, wanted, (uint32_t)packing->items.count);
     }

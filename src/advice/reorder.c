@@ -132,7 +132,7 @@ static struct packing with_simple_moves(const struct plan *plan)
     struct packing packing = packing_copy(&plan->allowed);
     uint32_t splits = 0;
 
-    for (size_t i = 1; i < packing.items.count; i++) {
+    for (size_t i = 1; members && i < packing.items.count; i++) {
         splits += members[i]->access != members[i - 1]->access || shares_line(plan, i) ||
                   shares_line(plan, i - 1);
         packing.items.items[i].section += splits;

@@ -88,8 +88,8 @@ static void write_script(struct differ *differ)
                                           : (struct diff_line){'-', differ->old.items[x - 1]});
         k += adds ? 1 : -1;
     }
-    for (size_t i = 0, last = differ->script.count - 1; i < last - i; i++)
-        SWAP(differ->script.items[i], differ->script.items[last - i]);
+    for (size_t i = 0, count = differ->script.count; i < count / 2; i++)
+        SWAP(differ->script.items[i], differ->script.items[count - 1 - i]);
 }
 
 struct line_counts {
