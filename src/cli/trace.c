@@ -4,7 +4,10 @@
 #include "live/runtime/format.h"
 #include "live/trace/record.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum format {
     FORMAT_TEXT,
@@ -32,7 +35,29 @@ static const struct option_spec trace_specs[] = {
 enum {
     USUAL_INTERVAL = 10000000,
     AFTER_SIGNALS = 128, // as a shell reports them
+    MAX_CLOSED_DESCRIPTOR = 1 << 16,
 };
+
+// The copy must not keep a terminal, or a pipe whose reader waits for its end.
+static int run_in_background(void (*work)(void *context), void *context, int kept_descriptor)
+{
+    pid_t copy = fork();
+    sigset_t none;
+
+    if (copy != 0)
+        return copy;
+    setsid();
+    for (long descriptor = MIN(sysconf(_SC_OPEN_MAX), MAX_CLOSED_DESCRIPTOR); descriptor >= 0;
+         descriptor--)
+        if (descriptor != kept_descriptor)
+            close((int)descriptor);
+    for (int stream = 0; stream <= STDERR_FILENO; stream++) // so that no file takes their numbers
+        (void)open("/dev/null", O_RDWR);
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    work(context);
+    _exit(0);
+}
 
 static void run_trace(struct run *run, const void *own)
 {
@@ -44,7 +69,8 @@ static void run_trace(struct run *run, const void *own)
                                   .interval = options->interval,
                                   .functions = &options->functions,
                                   .depth = options->depth,
-                                  .options = run_inputs_options(run)};
+                                  .options = run_inputs_options(run),
+                                  .run_in_background = run_in_background};
     const char *program = recording.command[0];
     struct error *error = record_trace(&recording);
     AUTO(free) char *losses = recording.losses;
@@ -53,7 +79,8 @@ static void run_trace(struct run *run, const void *own)
 
     if (!recording.was_preloaded)
         print_note("%s did not load the runtime: it must be linked dynamically, for this machine, "
-                   "and not be set-user-id, and be built with -finstrument-functions",
+                   "not be set-user-id, have the right to write the trace, and be built with "
+                   "-finstrument-functions",
                    program);
     else if (recording.server)
         print_note("%s has left processes running; process %d goes on recording until they end",

@@ -77,10 +77,8 @@ bool runtime_open(void)
     memcpy(trace_path, path, strlen(path) + 1);
 
     int descriptor = open_trace();
-    if (descriptor < 0) {
-        runtime.open_error = errno;
+    if (descriptor < 0)
         return false;
-    }
     syscall(SYS_flock, descriptor, LOCK_SH);
 
     struct trace_header *header = map_range(descriptor, 0, TRACE_HEADER_SIZE);

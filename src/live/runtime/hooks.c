@@ -4,10 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     MAX_BLOCK_SIZE = 1 << 20,
@@ -146,35 +143,14 @@ static inline bool module_holds(const struct loaded_module *module, uintptr_t ad
     return module && address - module->start < module->end - module->start;
 }
 
-// A program that was started with fewer rights than the recorder's has no way to the file at all,
-// not even to count what it loses.
-static void say_why_untraced(void)
-{
-    static atomic_flag has_said = ATOMIC_FLAG_INIT;
-    char line[512];
-
-    if ((runtime.open_error != EACCES && runtime.open_error != EMFILE) ||
-        atomic_flag_test_and_set(&has_said))
-        return;
-    (void)snprintf(
-        line, sizeof line, "layoutdump: %.300s is not traced: %s\n", program_invocation_name,
-        runtime.open_error == EACCES
-            ? "it was started without the right to write the trace; trace it as that user"
-            : "it was started with no descriptor free to open the trace");
-    syscall(SYS_write, STDERR_FILENO, line, strlen(line));
-}
-
 // All that is rare, and may call into libc. Returns whether there is room for a record.
 static __attribute__((noinline)) bool prepare(uintptr_t function, uintptr_t site)
 {
     int saved = errno;
 
     set_up_once();
-    if (!runtime.header) {
-        say_why_untraced();
-        errno = saved;
+    if (!runtime.header)
         return false;
-    }
     if (thread.generation != module_generation) {
         thread.generation = module_generation;
         thread.of_function = thread.of_site = NULL;

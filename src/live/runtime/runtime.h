@@ -13,7 +13,6 @@ struct runtime {
     struct trace_header *header; // NULL outside a trace
     uint32_t process;
     bool is_forked, is_filtered;
-    int open_error;                 // why a trace that was asked for could not be opened; or 0
     void *(*exception_state)(void); // __cxa_get_globals, or NULL
 };
 

@@ -20,7 +20,6 @@
 
 enum {
     EXEC_NANOSECONDS = 500000000,
-    MAX_CLOSED = 1 << 16, // descriptors
 };
 
 // The terminal sends its signals to the program too. Those that were meant for us alone are passed
@@ -54,26 +53,10 @@ static void note_end(struct recorder *recorder)
     recorder->header->state = RUN_HAS_ENDED;
 }
 
-// It must not keep a terminal, or a pipe whose reader waits for its end.
-static void detach(struct recorder *recorder, const sigset_t *mask)
-{
-    int kept = fcntl(recorder->descriptor, F_DUPFD, STDERR_FILENO + 1);
-    int nothing = open("/dev/null", O_RDWR);
-
-    setsid();
-    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
-        dup2(nothing, descriptor);
-    for (long descriptor = MIN(sysconf(_SC_OPEN_MAX), MAX_CLOSED); descriptor > STDERR_FILENO;
-         descriptor--)
-        if (descriptor != kept)
-            close((int)descriptor);
-    recorder->descriptor = kept;
-    pthread_sigmask(SIG_SETMASK, mask, NULL);
-}
-
 // A process holds no lock while it starts another program, so the last must be gone for a while.
-static _Noreturn void serve_daemons(struct recorder *recorder)
+static void serve_daemons(void *context)
 {
+    struct recorder *recorder = context;
     struct trace_header *header = recorder->header;
 
     for (uint64_t seen = clock_now(); clock_now() - seen < EXEC_NANOSECONDS;) {
@@ -89,12 +72,11 @@ static _Noreturn void serve_daemons(struct recorder *recorder)
         nanosleep(&pause, NULL);
     }
     header->is_served = false;
-    _exit(0);
 }
 
 // A daemon forks, and its first process exits at once. `trace` then exits too, as a script expects,
 // and leaves a process of its own behind for the others.
-static void end_or_hand_over(struct recorder *recorder, const sigset_t *mask)
+static void end_or_hand_over(struct recorder *recorder)
 {
     struct trace_header *header = recorder->header;
     bool goes_on = has_traced_processes(recorder);
@@ -102,11 +84,10 @@ static void end_or_hand_over(struct recorder *recorder, const sigset_t *mask)
     if (!goes_on)
         note_end(recorder);
 
-    pid_t server = goes_on || header->process_count > 1 ? fork() : -1;
-    if (server == 0) {
-        detach(recorder, mask);
-        serve_daemons(recorder);
-    }
+    pid_t server =
+        goes_on || header->process_count > 1
+            ? recorder->recording->run_in_background(serve_daemons, recorder, recorder->descriptor)
+            : -1;
     if (server > 0) {
         header->recorder = (uint32_t)server;
         recorder->recording->server = goes_on ? server : 0;
@@ -197,7 +178,7 @@ static struct error *run_program(struct recorder *recorder, const char *path, co
     PASS(launch_traced(recorder->recording->command, path, &old_mask, &child));
     unlink(old_path);
     serve_program(recorder, child, &signals);
-    end_or_hand_over(recorder, &old_mask);
+    end_or_hand_over(recorder);
     return NULL;
 }
 

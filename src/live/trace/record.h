@@ -12,6 +12,10 @@ struct recording {
     uint64_t depth;               // or 0 for any
     struct inputs_options options;
 
+    // Does the work in a copy of this process that keeps just one descriptor. Returns its id, or
+    // -1.
+    int (*run_in_background)(void (*work)(void *context), void *context, int kept_descriptor);
+
     // What came of it.
     char *losses; // see text_add_losses; or NULL. The caller frees it
     int server;   // the process that goes on recording those that the program left running; or 0
