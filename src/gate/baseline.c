@@ -234,7 +234,7 @@ static void add_growth(struct type_check *state, const struct report *before,
         claim.data);
     finding->held_type = origin ? origin->held_type : NULL;
     if (growth->after == UNKNOWN) {
-        finding->cure = "supply what is unknown; the note about it on stderr says how";
+        finding->cure = "supply what is unknown; the note about it says how";
         return;
     }
     finding->excess = growth->after - growth->before;
