@@ -15,7 +15,8 @@ good_object() { compile_c <<<'struct good { int n; } g; struct also { char c; } 
     expect_error 2 'empty.o: the file is empty' empty.o
     expect_error 2 'cut.o: truncated' cut.o
     expect_error 2 'stub.o: the ELF header is truncated' stub.o
-    expect_error 2 't.c: not an object file' t.c
+    cp t.c t.txt
+    expect_error 2 't.txt: not an object file' t.txt
     said 'cc -g -c'
     expect_error 2 'folder: the directory holds no object files' folder
     same "$output" ''

@@ -151,7 +151,7 @@ needs clang
         build_objects clang -g "--target=$arch-apple-macos12"
         expect_facts 1.o 2.o 3.o
         ld64.lld -arch $arch -platform_version macos 12.0 12.0 1.o 2.o 3.o -o app
-        expect_error 3 dsymutil app
+        expect_facts app # through its debug map
         dsymutil app
         expect_facts app
         expect_facts app.dSYM

@@ -79,8 +79,6 @@ static bool is_standard_default(struct span instance, struct span argument)
 static size_t required_arguments(const struct store *store, struct span instance,
                                  struct span arguments)
 {
-    const size_t *stated =
-        map_get(&store->required_arguments, hash_span(instance.start, instance.length));
     size_t required = 0;
     size_t count = 0;
 
@@ -89,7 +87,7 @@ static size_t required_arguments(const struct store *store, struct span instance
         if (count == 1 || !is_standard_default(instance, argument))
             required = count;
     }
-    return stated ? MIN(*stated, required) : required;
+    return MIN(store_required_arguments(store, instance, count), required);
 }
 
 // The qualified name that starts at `at`, which may be empty.

@@ -143,13 +143,22 @@ void store_note_inline_namespace(struct store *store, const char *identifier)
 }
 
 // Units differ, since gcc marks only the arguments that were left out at the first use.
-void store_note_required_arguments(struct store *store, const char *instance, size_t count)
+void store_note_required_arguments(struct store *store, const char *instance, size_t required,
+                                   size_t total)
 {
-    uint64_t key = hash_string(instance);
+    uint64_t key = hash_mix(hash_string(instance), total);
     size_t *known = map_get(&store->required_arguments, key);
 
     if (known)
-        *known = MIN(*known, count);
+        *known = MIN(*known, required);
     else
-        keep(store, &store->required_arguments, key, &count, sizeof count);
+        keep(store, &store->required_arguments, key, &required, sizeof required);
+}
+
+size_t store_required_arguments(const struct store *store, struct span instance, size_t total)
+{
+    const size_t *known = map_get(&store->required_arguments,
+                                  hash_mix(hash_span(instance.start, instance.length), total));
+
+    return known ? *known : total;
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "model/name.h"
 #include "model/type.h"
 
 struct store {
@@ -12,7 +13,7 @@ struct store {
 
     // What lets people leave parts of a name out.
     struct map inline_namespaces;  // by the hash of the identifier
-    struct map required_arguments; // by the hash of an instance's name, to a size_t
+    struct map required_arguments; // by an instance's name and total, to a size_t
 };
 
 void store_free(struct store *store);
@@ -26,4 +27,9 @@ const struct type *store_type(struct store *store, const struct type *draft);
 const struct record *store_record(struct store *store, const struct record *draft);
 
 void store_note_inline_namespace(struct store *store, const char *identifier);
-void store_note_required_arguments(struct store *store, const char *instance, size_t count);
+
+// How many of an instance's `total` arguments have no default. A note counts only where its total
+// is that of the name, since a compiler can leave some parameters undescribed.
+void store_note_required_arguments(struct store *store, const char *instance, size_t required,
+                                   size_t total);
+size_t store_required_arguments(const struct store *store, struct span instance, size_t total);

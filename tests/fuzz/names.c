@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     text_add_canonical(&canonical, name);
     store_note_inline_namespace(&store, "__cxx11");
-    store_note_required_arguments(&store, text_string(&canonical), 1);
+    store_note_required_arguments(&store, text_string(&canonical), 1, 2);
     pattern_add_keywords(&pattern, &keywords);
     keywords_match(&keywords, name);
     pattern_match(&pattern, &(struct name_context){.store = &store}, text_string(&canonical));

@@ -13,7 +13,7 @@ static enum match_quality match(const char *pattern, const char *name)
     SCOPED(store_free) struct store store = {0};
 
     store_note_inline_namespace(&store, "v2");
-    store_note_required_arguments(&store, "Table<int, Hash>", 1);
+    store_note_required_arguments(&store, "Table<int, Hash>", 1, 2);
     return name_match(&(struct name_context){&store, expand_size_t, NULL}, pattern, name);
 }
 

@@ -4,6 +4,7 @@
 
 enum {
     MAX_TYPEDEF_CHAIN_LENGTH = 256,
+    LOOK_AHEAD = 16,
 };
 
 void candidates_free(struct candidates *candidates)
@@ -103,29 +104,51 @@ static void consider_named_value(struct candidates *candidates, struct outline *
         VECTOR_PUSH(&candidates->variables, index);
 }
 
+static void consider_entry(struct candidates *candidates, struct outline *outline, uint32_t index,
+                           const struct keywords *wanted)
+{
+    const struct read_options *options = outline->options;
+    const struct entry *entry = outline_entry(outline, index);
+
+    if (options->wants_named_values)
+        consider_named_value(candidates, outline, index, wanted);
+    if (options->wants_only_frames) {
+        if (entry->tag == DW_TAG_subprogram && outline->toolchain.language == LANGUAGE_CXX &&
+            !(entry->flags & ENTRY_DECLARATION))
+            VECTOR_PUSH(&candidates->functions, index);
+    } else if (tag_is_record(entry->tag))
+        consider_record(candidates, outline, index, wanted);
+    else if (tag_is_typedef(entry->tag))
+        consider_typedef(candidates, outline, index, wanted);
+    else if (entry->tag == DW_TAG_imported_unit)
+        VECTOR_PUSH(&candidates->imports, index);
+    else if ((entry->flags & ENTRY_HAS_ADDRESS) && options->wants_values &&
+             !options->wants_named_values && !wanted->list.count)
+        VECTOR_PUSH(&candidates->variables, index);
+}
+
 void candidates_find(struct candidates *candidates, struct outline *outline,
                      const struct keywords *wanted)
 {
+    bool wants_only_types = !outline->options->wants_values && !outline->options->wants_only_frames;
+    size_t count = wants_only_types ? outline->landmarks.count : outline->entries.count;
+
     candidates->types.count = candidates->variables.count = candidates->functions.count =
         candidates->imports.count = 0;
-    for (uint32_t index = 1; index < outline->entries.count; index++) {
-        unsigned tag = outline_entry(outline, index)->tag;
+    for (uint32_t i = 0; i < count; i++)
+        consider_entry(candidates, outline, wants_only_types ? outline->landmarks.items[i] : i,
+                       wanted);
+}
 
-        if (outline->options->wants_named_values)
-            consider_named_value(candidates, outline, index, wanted);
-        if (outline->options->wants_only_frames) {
-            if (tag == DW_TAG_subprogram && outline->toolchain.language == LANGUAGE_CXX &&
-                !(outline_entry(outline, index)->flags & ENTRY_DECLARATION))
-                VECTOR_PUSH(&candidates->functions, index);
-        } else if (tag_is_record(tag))
-            consider_record(candidates, outline, index, wanted);
-        else if (tag_is_typedef(tag))
-            consider_typedef(candidates, outline, index, wanted);
-        else if (tag == DW_TAG_imported_unit)
-            VECTOR_PUSH(&candidates->imports, index);
-        else if ((outline_entry(outline, index)->flags & ENTRY_HAS_ADDRESS) &&
-                 outline->options->wants_values && !outline->options->wants_named_values &&
-                 !wanted->list.count)
-            VECTOR_PUSH(&candidates->variables, index);
+void candidates_drop(struct candidates *candidates, const struct shared_set *unwanted)
+{
+    size_t kept = 0;
+
+    VECTOR_EACH (candidate, &candidates->types) {
+        if (VECTOR_LAST(&candidates->types) - candidate >= LOOK_AHEAD)
+            shared_set_prefetch(unwanted, candidate[LOOK_AHEAD].fingerprint);
+        if (!shared_set_has(unwanted, candidate->fingerprint))
+            candidates->types.items[kept++] = *candidate;
     }
+    candidates->types.count = kept;
 }

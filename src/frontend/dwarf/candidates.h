@@ -1,6 +1,7 @@
 // Which entries of an outline are worth decoding. This runs on the scanning threads.
 #pragma once
 
+#include "base/shared_set.h"
 #include "frontend/dwarf/scan/fingerprint.h"
 #include "model/keywords.h"
 
@@ -42,4 +43,7 @@ struct candidates {
 
 void candidates_find(struct candidates *candidates, struct outline *outline,
                      const struct keywords *wanted);
+
+// Leaves out the types whose fingerprints are in the set.
+void candidates_drop(struct candidates *candidates, const struct shared_set *unwanted);
 void candidates_free(struct candidates *candidates);

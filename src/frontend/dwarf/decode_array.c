@@ -86,14 +86,14 @@ store_dimensions(struct decoder *decoder, struct node node, const struct type *e
     size_t count = 0;
     struct die die;
 
-    if (!node_read(decoder, node, &die) ||
+    if (!node_read_traits(decoder, node, &die) ||
         !list_dimensions(decoder, node, &die, dimensions, &count))
         return NULL;
     for (size_t i = 0; i < MAX(count, 1); i++) {
         struct type array = node_draft(decoder, node, TYPE_ARRAY);
         struct die bounds = {0};
 
-        if (count && !node_read(decoder, node_at(node, dimensions[i]), &bounds))
+        if (count && !node_read_traits(decoder, node_at(node, dimensions[i]), &bounds))
             return NULL;
         array.target = element;
         if (i + 1 >= count)

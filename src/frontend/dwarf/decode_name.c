@@ -127,7 +127,7 @@ static bool add_name(struct decoder *decoder, struct node node, struct text *nam
                        !is_named_by_typedef(node.outline, node.index)
                    ? name_for_linkage(decoder, node, name, draft)
                    : name_by_use(decoder, node, name, draft);
-    if (entry->name && node_language(node) == LANGUAGE_CXX &&
+    if (entry->name && node_language(node) == LANGUAGE_CXX && !(entry->flags & ENTRY_IS_TEMPLATE) &&
         add_coroutine_frame(decoder, entry->name, name)) {
         draft->naming = NAMED_BY_USE;
         return true;

@@ -2,6 +2,7 @@
 #include "frontend/dwarf/record_draft.h"
 
 #include "base/path.h"
+#include "frontend/dwarf/scan/deferred.h"
 #include "model/name.h"
 #include "model/spelling.h"
 #include "model/type_text.h"
@@ -258,7 +259,7 @@ static bool note_constructor(struct decoder *decoder, struct node node, struct r
         toolchain_records(draft->record.toolchain, RECORDS_DEFAULTED) || cannot_be_defaulted(node);
     if (!is_certain && draft->record.is_nontrivial)
         return true;
-    if (!node_read(decoder, node, &draft->die))
+    if (!node_read_traits(decoder, node, &draft->die))
         return false;
     draft->record.has_user_constructor = is_certain && has_body(&draft->die);
     draft->record.is_nontrivial |= has_body(&draft->die);
@@ -280,7 +281,7 @@ static bool add_function(struct decoder *decoder, struct node node, struct recor
         VECTOR_PUSH(&draft->implicit_methods, method);
     }
     if (entry_may_construct(entry) && entry->name && entry->name[0] == '~') {
-        if (!node_read(decoder, node, &draft->die))
+        if (!node_read_traits(decoder, node, &draft->die))
             return false;
         draft->record.has_user_destructor =
             (toolchain_records(draft->record.toolchain, RECORDS_DEFAULTED) ||
@@ -332,7 +333,7 @@ static bool note_if_hidden(struct decoder *decoder, struct node node, struct rec
         draft->record.is_hidden = scope == DW_TAG_subprogram;
         if (!tag_is_record(scope))
             continue;
-        if (!node_read(decoder, node, &draft->die))
+        if (!node_read_traits(decoder, node, &draft->die))
             return false;
         draft->record.is_hidden =
             access_of(&draft->die, scope == DW_TAG_class_type, node) != ACCESS_PUBLIC;
@@ -364,8 +365,8 @@ static bool read_heading(struct decoder *decoder, struct node node, const struct
     draft->record.is_nontrivial = draft->is_passed_by_reference;
     draft->flags = draft->die.flags;
     set_position(decoder, node, draft);
-    return note_if_hidden(decoder, node, draft) &&
-           note_default_arguments(decoder, node, mention->name);
+    note_default_arguments(decoder, node, mention->name);
+    return note_if_hidden(decoder, node, draft);
 }
 
 // See bit_width_of_type.
@@ -389,6 +390,7 @@ const struct record *decode_record(struct decoder *decoder, struct node node,
     if (!read_heading(decoder, node, mention, draft) ||
         !take_size_of_backing(decoder, node, record))
         return NULL;
+    read_deferred_children(node.outline, node.index);
     OUTLINE_EACH_CHILD (child, node.outline, node.index)
         if (!add_child(decoder, node_at(node, child), draft))
             return NULL;

@@ -4,6 +4,7 @@
 // an argument is rebuilt from its DIE where the text is missing or cannot be trusted.
 #include "frontend/dwarf/node.h"
 
+#include "frontend/dwarf/template_name.h"
 #include "model/name.h"
 #include "model/spelling.h"
 #include "model/type_text.h"
@@ -12,10 +13,8 @@ enum {
     MAX_NAME_LENGTH = 1 << 20,
 };
 
-typedef VECTOR(uint32_t) index_list;
-
 // Entries are in tree order, so stepping into a pack is just not stepping over it.
-static void list_parameters(struct node node, index_list *parameters)
+static void list_parameters(struct node node, entry_list *parameters)
 {
     for (uint32_t index = node.index + 1; index < node_entry(node)->after;) {
         const struct entry *entry = outline_entry(node.outline, index);
@@ -104,32 +103,28 @@ bool decode_template_name(struct decoder *decoder, struct node node, struct text
                           bool *is_irregular)
 {
     const struct entry *entry = node_entry(node);
-    SCOPED(text_free) struct text canonical = {0};
-    AUTO(free) index_list parameters = {0};
+    SCOPED(arena_free) struct arena arena = {0};
+    const struct template_name *own = template_name_of(node.outline, node.index, &arena);
+    AUTO(free) entry_list parameters = {0};
+    bool has_parameters =
+        (entry->flags & ENTRY_IS_TEMPLATE) && (entry->flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS);
 
-    if (strpbrk(entry->name, "<@"))
-        text_add_canonical(&canonical, entry->name);
-    else
-        text_add(&canonical, entry->name);
-
-    struct span own = span_of(text_string(&canonical));
-    struct span written = part_arguments(own);
-    list_parameters(node, &parameters);
-    if (!(entry->flags & ENTRY_IS_TEMPLATE) || !(entry->flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS) ||
-        span_starts_with(own, "operator") ||
-        (written.start && count_arguments(written) != parameters.count)) {
-        text_add_span(name, own.start, own.length);
+    if (has_parameters)
+        list_parameters(node, &parameters);
+    if (!has_parameters || span_starts_with(own->text, "operator") ||
+        (own->has_arguments && own->argument_count != parameters.count)) {
+        text_add_span(name, own->text.start, own->text.length);
         return true;
     }
 
-    text_add_span(name, own.start, part_stem(own).length);
+    text_reserve(name, own->text.length);
+    text_add_span(name, own->stem.start, own->stem.length);
     text_add(name, "<");
-    VECTOR_EACH (parameter, &parameters) {
-        struct span argument = {0};
+    for (size_t i = 0; i < parameters.count; i++) {
+        struct span written = own->has_arguments ? own->arguments[i] : (struct span){0};
 
-        name_next_argument(&written, &argument);
-        text_add(name, parameter == parameters.items ? "" : ", ");
-        if (!add_argument(decoder, node_at(node, *parameter), argument, name, is_irregular))
+        text_add(name, i ? ", " : "");
+        if (!add_argument(decoder, node_at(node, parameters.items[i]), written, name, is_irregular))
             return false;
         if (name->length > MAX_NAME_LENGTH)
             return decoder_fail(decoder,
@@ -139,32 +134,26 @@ bool decode_template_name(struct decoder *decoder, struct node node, struct text
     return true;
 }
 
-bool note_default_arguments(struct decoder *decoder, struct node node, const char *name)
+void note_default_arguments(struct decoder *decoder, struct node node, const char *name)
 {
-    AUTO(free) index_list parameters = {0};
-    struct die die;
+    AUTO(free) entry_list parameters = {0};
 
     if (!(node_entry(node)->flags & ENTRY_IS_TEMPLATE) || node_language(node) != LANGUAGE_CXX)
-        return true;
+        return;
     list_parameters(node, &parameters);
 
     size_t required = parameters.count;
-    for (; required > 0; required--) {
-        if (!node_read(decoder, node_at(node, parameters.items[required - 1]), &die))
-            return false;
-        if (!(die.flags & DIE_DEFAULT_ARGUMENT))
-            break;
-    }
-    if (required < parameters.count &&
-        count_arguments(part_arguments(name_last_part(span_of(name), NULL))) == parameters.count)
-        store_note_required_arguments(decoder->store, name, required);
-    return true;
+    while (required > 0 && (outline_entry(node.outline, parameters.items[required - 1])->flags &
+                            ENTRY_IS_DEFAULT_ARGUMENT))
+        required--;
+    if (required < parameters.count)
+        store_note_required_arguments(decoder->store, name, required, parameters.count);
 }
 
 bool decode_template_arguments(struct decoder *decoder, struct node node, const char *name,
                                type_list *arguments)
 {
-    AUTO(free) index_list parameters = {0};
+    AUTO(free) entry_list parameters = {0};
 
     list_parameters(node, &parameters);
     if (count_arguments(part_arguments(name_last_part(span_of(name), NULL))) != parameters.count)

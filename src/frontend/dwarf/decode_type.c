@@ -1,6 +1,7 @@
 // One function for each kind of type DIE.
 #include "frontend/dwarf/node.h"
 
+#include "frontend/dwarf/scan/deferred.h"
 #include "model/spelling.h"
 
 static enum scalar_kind scalar_kind(uint64_t encoding)
@@ -133,7 +134,7 @@ static __attribute__((noinline)) bool read_size_and_alignment(struct decoder *de
 {
     struct die die;
 
-    if (!node_read(decoder, node, &die))
+    if (!node_read_traits(decoder, node, &die))
         return false;
     draft->stated_size = die_size(&die);
     draft->stated_align = die_alignment(&die);
@@ -223,6 +224,7 @@ const struct type *decode_function(struct decoder *decoder, struct node node, un
     unsigned qualifiers = (die_flags & DIE_LVALUE_ONLY ? QUALIFIER_LVALUE : 0) |
                           (die_flags & DIE_RVALUE_ONLY ? QUALIFIER_RVALUE : 0);
 
+    read_deferred_children(node.outline, node.index);
     OUTLINE_EACH_CHILD (child, node.outline, node.index) {
         const struct entry *entry = outline_entry(node.outline, child);
 
@@ -249,7 +251,7 @@ static const struct type *decode_function_type(struct decoder *decoder, struct n
 {
     struct die die = {0};
 
-    if (node_language(node) == LANGUAGE_CXX && !node_read(decoder, node, &die))
+    if (node_language(node) == LANGUAGE_CXX && !node_read_traits(decoder, node, &die))
         return NULL;
     return decode_function(decoder, node, die.flags);
 }
@@ -261,9 +263,10 @@ static const struct type *decode_named(struct decoder *decoder, struct node node
 
     // `struct` and `class` are interchangeable in a declaration.
     draft.record_kind = node_entry(node)->tag == DW_TAG_union_type ? RECORD_UNION : RECORD_STRUCT;
-    if (!decode_name(decoder, node, &draft) ||
-        (kind == TYPE_RECORD && !note_default_arguments(decoder, node, draft.name)))
+    if (!decode_name(decoder, node, &draft))
         return NULL;
+    if (kind == TYPE_RECORD)
+        note_default_arguments(decoder, node, draft.name);
     return store_type(decoder->store, &draft);
 }
 

@@ -35,6 +35,8 @@ void decoder_finish_sources(struct decoder *decoder)
         free(slot->value);
     }
     map_free(&decoder->other_outlines);
+    map_free(&decoder->dies_by_traits);
+    arena_free(&decoder->die_arena);
     decoder_finish_outline(decoder);
 }
 
@@ -95,6 +97,26 @@ bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offse
 bool node_read(struct decoder *decoder, struct node node, struct die *die)
 {
     return node_read_at(decoder, node, node_entry(node)->offset, die);
+}
+
+bool node_read_traits(struct decoder *decoder, struct node node, struct die *die)
+{
+    const struct entry *entry = node_entry(node);
+
+    // A name that the scanner could not find may be damaged, which only libdwarf would report.
+    if (!node.outline->has_traits || decoder->options->index_mode != INDEX_USED ||
+        (tag_is_landmark(entry->tag) && !entry->name))
+        return node_read(decoder, node, die);
+
+    uint64_t key = hash_mix(entry->traits, entry->tag);
+    const struct die *known = map_get(&decoder->dies_by_traits, key);
+    if (known)
+        *die = *known;
+    else if (node_read(decoder, node, die))
+        map_put(&decoder->dies_by_traits, key, arena_copy(&decoder->die_arena, die, sizeof *die));
+    else
+        return false;
+    return true;
 }
 
 static struct error *make_outline(struct decoder *decoder, const struct unit *unit,

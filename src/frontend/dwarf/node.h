@@ -21,6 +21,9 @@ struct decoder {
     struct map by_place; // for outlines without fingerprints
     struct map failures; // by place, to the error, so that many users of a bad type cost little
 
+    struct map dies_by_traits;
+    struct arena die_arena;
+
     struct outline *current;
     struct map other_outlines; // by unit, for the references that lead out of the current one
     struct scanner scanner;
@@ -58,6 +61,10 @@ void *decoder_fail(struct decoder *decoder, struct error *error);
 
 bool node_read(struct decoder *decoder, struct node node, struct die *die);
 
+// For a caller that wants only the attributes which the scanner counts as traits: sizes, access and
+// so on. Every pointer has the same ones, so libdwarf is asked once for each combination.
+bool node_read_traits(struct decoder *decoder, struct node node, struct die *die);
+
 // For a DIE that outlines leave out, by its offset in the unit of `neighbour`.
 bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offset, struct die *die);
 struct node node_origin(struct decoder *decoder, struct node node);
@@ -91,7 +98,7 @@ bool decode_name(struct decoder *decoder, struct node node, struct type *draft);
 // decode_template.c: appends the node's own name, with its template arguments in canonical form.
 bool decode_template_name(struct decoder *decoder, struct node node, struct text *name,
                           bool *is_irregular);
-bool note_default_arguments(struct decoder *decoder, struct node node, const char *name);
+void note_default_arguments(struct decoder *decoder, struct node node, const char *name);
 
 // Appends nothing where the compiler has left out the DIE of any argument.
 bool decode_template_arguments(struct decoder *decoder, struct node node, const char *name,

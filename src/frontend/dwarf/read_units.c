@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "frontend/dwarf/decoder.h"
 #include "frontend/dwarf/sources.h"
+#include "frontend/dwarf/template_name.h"
 #include "frontend/dwarf/unit_scan.h"
 #include "frontend/dwarf/walk.h"
 
@@ -14,6 +15,9 @@ enum {
     LOOK_AHEAD = 16,
     // Below this many bytes of units, starting a thread costs more than it saves.
     MIN_PARALLEL_READ_SIZE = 256 << 10,
+    // A program has a distinct type for every few thousand bytes of its units.
+    BYTES_PER_SHARED_KEY = 512,
+    MIN_SHARED_KEYS = 4096,
 };
 
 struct unit_reader {
@@ -33,6 +37,10 @@ struct pass {
     struct unit *const *units;
     unit_list imported; // from the dwz file, to be read next
     struct map queued;
+    // These let the scanning threads spare the main one some work. They are empty for a small
+    // build.
+    struct shared_set taken; // the candidates that need not be offered again
+    struct shared_set named; // the records whose names have been parsed
     uint64_t bytes_done, bytes_total;
     size_t failures;
     bool has_types, omits_types, is_ended;
@@ -76,9 +84,14 @@ static void report(struct pass *pass, const struct unit *unit, uint64_t offset, 
 static void scan_next_unit(void *context, size_t index, size_t slot)
 {
     const struct pass *pass = context;
+    struct unit_scan *scan = pass->reader->of_units.scans.items[slot];
 
-    unit_scan_run(pass->reader->of_units.scans.items[slot], pass->units[index],
-                  pass->request->wanted);
+    unit_scan_run(scan, pass->units[index], pass->request->wanted);
+    if (!pass->taken.keys || scan->error || !scan->outline.has_traits)
+        return;
+    candidates_drop(&scan->candidates, &pass->taken);
+    if (scan->candidates.types.count)
+        template_names_prepare(&scan->outline, &pass->named);
 }
 
 static const struct type *decode(struct pass *pass, struct outline *outline, uint32_t index,
@@ -157,6 +170,7 @@ static bool take_candidates(struct pass *pass, struct unit_scan *scan)
         } else if (known != &no_definition && reader->options->has_many_builds) {
             catalog_note_sighting(reader->sink.catalog, known, pass->build->id);
         }
+        shared_set_add(&pass->taken, candidate->fingerprint);
     }
     return has_news;
 }
@@ -288,6 +302,14 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
     if (size < MIN_PARALLEL_READ_SIZE ||
         (pass->request->is_enough && unfinished && !pass->bytes_done))
         pipeline.threads = 1;
+    if (pipeline.threads > 1 && !pass->taken.keys && reader->options->index_mode == INDEX_USED) {
+        size_t capacity = pass->request->wanted->list.count
+                              ? MIN_SHARED_KEYS
+                              : MAX(pass->bytes_total / BYTES_PER_SHARED_KEY, MIN_SHARED_KEYS);
+
+        pass->taken = shared_set_new(capacity);
+        pass->named = shared_set_new(capacity);
+    }
     unit_scan_pool_reserve(&reader->of_units, pipeline_slots(&pipeline), reader->options);
     pipeline_run(&pipeline);
 }
@@ -361,5 +383,7 @@ bool unit_reader_read(void *state, struct build *build, size_t slot,
         reader->options->on_progress(NULL, 0, 0);
     VECTOR_FREE(&pass.imported);
     map_free(&pass.queued);
+    shared_set_free(&pass.taken);
+    shared_set_free(&pass.named);
     return !pass.is_ended;
 }

@@ -7,6 +7,7 @@ void unit_scan_pool_reserve(struct unit_scan_pool *pool, size_t count,
         struct unit_scan *scan = xcalloc(1, sizeof *scan);
 
         scan->outline.options = options;
+        scan->scanner.may_defer = true;
         VECTOR_PUSH(&pool->scans, scan);
     }
 }
@@ -61,7 +62,7 @@ static struct error *scan_if_wanted(struct unit_scan *scan, struct unit *unit,
         *(probe.filter = filter) = name_filter_new(unit->bytes.size);
     else if (wanted->skips_declarations && !name_filter_may_have(filter, wanted))
         outline->has_traits = true;
-    if (outline->has_traits || !probe_unit(&scan->scanner, &outline->root, is_wanted, &probe)) {
+    if (outline->has_traits || !probe_unit(&scan->scanner, outline, is_wanted, &probe)) {
         outline->has_traits = true;
         return NULL;
     }
@@ -70,9 +71,8 @@ static struct error *scan_if_wanted(struct unit_scan *scan, struct unit *unit,
     if (error || !outline->has_traits || scan->scanner.abbrevs.leads_elsewhere)
         name_filter_free(filter);
     else if (probe.filter) // the probe stopped at its first find
-        VECTOR_EACH (entry, &outline->entries)
-            if (tag_is_record(entry->tag) || tag_is_typedef(entry->tag))
-                note_definition(filter, entry);
+        VECTOR_EACH (index, &outline->landmarks)
+            note_definition(filter, outline_entry(outline, *index));
     return error;
 }
 

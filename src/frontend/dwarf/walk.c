@@ -20,7 +20,8 @@ static struct error *add_entry(struct walk *walk, Dwarf_Die source, uint32_t par
 
     PASS(die_read(walk->handle, &walk->outline->root, source, true, &die));
     uint32_t index = (uint32_t)walk->outline->entries.count;
-    *outline_append(walk->outline) = (struct entry){
+    outline_reserve(walk->outline, 1);
+    *outline_next(walk->outline) = (struct entry){
         .offset = (uint32_t)walk->last_offset,
         .parent = parent,
         .after = index + 1,
@@ -33,6 +34,7 @@ static struct error *add_entry(struct walk *walk, Dwarf_Die source, uint32_t par
         .flags = (uint16_t)((die.flags & DIE_DECLARATION ? ENTRY_DECLARATION : 0) |
                             (die.flags & DIE_ARTIFICIAL ? ENTRY_ARTIFICIAL : 0) |
                             (die_number(&die, NUMBER_VIRTUALITY, 0) ? ENTRY_VIRTUAL : 0) |
+                            (die.flags & DIE_DEFAULT_ARGUMENT ? ENTRY_IS_DEFAULT_ARGUMENT : 0) |
                             (die.second_name ? ENTRY_HAS_LINKAGE_NAME : 0) |
                             (die_has(&die, NUMBER_CONSTANT) ? ENTRY_HAS_CONSTANT : 0) |
                             (die.tag == DW_TAG_variable && die.location.size &&
@@ -42,6 +44,7 @@ static struct error *add_entry(struct walk *walk, Dwarf_Die source, uint32_t par
         .type_class = (uint8_t)die.type.class,
         .origin_class = (uint8_t)die.origin.class,
     };
+    outline_append(walk->outline, tag_is_landmark(die.tag), tag_is_wrapper(die.tag));
     return NULL;
 }
 
@@ -80,10 +83,12 @@ static struct error *visit(struct walk *walk)
     if (status == DW_DLV_OK)
         status = dwarf_tag(level.die, &tag, &failure);
     PASS(handle_error(walk->handle, status, failure));
-    if (walk->last_offset <= previous)
+    if (walk->last_offset <= previous || walk->last_offset >= walk->handle->unit->bytes.size)
         return error_damaged("an entry's sibling lies before it");
 
-    bool is_kept = outline_keeps(walk->outline, die_role(tag), level.enclosing);
+    struct entry *parent = &walk->outline->entries.items[level.enclosing];
+    bool is_kept = outline_kept_roles(walk->outline, parent) >> die_role(tag) & 1;
+    parent->flags |= flags_given_to_parent(die_role(tag));
     if (is_kept)
         PASS(add_entry(walk, level.die, level.enclosing));
     status = dwarf_child(level.die, &child, &failure);

@@ -7,6 +7,7 @@ enum {
     // cannot be far above the number that the section has room for.
     MAX_CODE = 1 << 18,
     MAX_ATTRIBUTES = 64,
+    MAX_REMEMBERED = 2048,
 };
 
 // The attributes that take room in a DIE, each as a step of its own.
@@ -14,6 +15,8 @@ struct attributes {
     struct step steps[MAX_ATTRIBUTES];
     size_t count;
 };
+
+static const struct abbrev undefined = {.state = ABBREV_UNDEFINED};
 
 // Attributes whose values tell two types apart, beyond those with a slot of their own.
 static bool is_trait(uint64_t name)
@@ -34,7 +37,6 @@ static bool is_trait(uint64_t name)
     case DW_AT_data_bit_offset:
     case DW_AT_data_location:
     case DW_AT_data_member_location:
-    case DW_AT_default_value:
     case DW_AT_defaulted:
     case DW_AT_deleted:
     case DW_AT_discr_value:
@@ -85,6 +87,8 @@ static enum slot slot_of(uint64_t name, unsigned tag)
         return SLOT_ARTIFICIAL;
     case DW_AT_virtuality:
         return SLOT_VIRTUALITY;
+    case DW_AT_default_value:
+        return SLOT_DEFAULT_ARGUMENT;
     default:
         return is_trait(name) ? SLOT_TRAIT : SLOT_NONE;
     }
@@ -114,6 +118,9 @@ void entry_take_value(struct entry *entry, const struct step *step, uint64_t val
     case SLOT_VIRTUALITY:
         entry->flags |= value ? ENTRY_VIRTUAL : 0;
         break;
+    case SLOT_DEFAULT_ARGUMENT:
+        entry->flags |= value ? ENTRY_IS_DEFAULT_ARGUMENT : 0;
+        break;
     default:
         break;
     }
@@ -130,7 +137,7 @@ static void assign_slot(struct abbrev *abbrev, const struct attribute_spec *spec
 
     if (slot == SLOT_NONE)
         return;
-    if (slot == SLOT_TRAIT || slot == SLOT_VIRTUALITY) {
+    if (slot == SLOT_TRAIT || slot == SLOT_VIRTUALITY || slot == SLOT_DEFAULT_ARGUMENT) {
         // The value of a reference, such as a run-time bound, differs between equal types.
         step->weight = hash_mix(spec->name, class) | 1;
         common->traits += hash_mix(step->weight, 0);
@@ -200,6 +207,8 @@ static bool place_fields(struct abbrev *abbrev, const struct attributes *attribu
     }
     if (abbrev->fields[SLOT_FILE].bits)
         abbrev->common.file = 0; // the field is added to it
+    abbrev->has_rare_fields =
+        abbrev->fields[SLOT_ORIGIN].bits || abbrev->fields[SLOT_FILE].bits || traits > 1;
     return true;
 }
 
@@ -213,13 +222,22 @@ static bool leads_elsewhere(const struct entry *common)
             common->type_class != CLASS_UNIT_REFERENCE);
 }
 
+static void note_deferral(struct abbrev *abbrev)
+{
+    const struct entry *common = &abbrev->common;
+
+    abbrev->deferred_tag = tag_is_record(common->tag)              ? DW_TAG_member
+                           : common->tag == DW_TAG_subroutine_type ? DW_TAG_formal_parameter
+                                                                   : 0;
+    abbrev->can_be_deferred =
+        abbrev->has_fields && !abbrev->has_children && common->type_class == CLASS_UNIT_REFERENCE &&
+        common->origin_class == CLASS_OTHER && !(common->flags & ENTRY_DECLARATION);
+}
+
 static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
                             struct form_sizes sizes, struct abbrev *abbrev,
                             struct attributes *attributes)
 {
-    bool is_barren = abbrev->has_children &&
-                     (abbrev->role == ROLE_BARREN ||
-                      (abbrev->common.tag == DW_TAG_enumeration_type && !table->reads_values));
     struct attribute_spec spec;
 
     for (attributes->count = 0; attribute_spec_next(cursor, &spec);) {
@@ -232,13 +250,12 @@ static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
             step.slot = SLOT_LOCATION;
         if (step.form.layout == LAYOUT_UNKNOWN)
             abbrev->state = ABBREV_UNKNOWN;
-        abbrev->jump_size =
-            is_barren && spec.name == DW_AT_sibling && step.form.class == CLASS_UNIT_REFERENCE
-                ? (uint8_t)step.form.size
-                : 0;
+        abbrev->sibling_size = spec.name == DW_AT_sibling && step.form.class == CLASS_UNIT_REFERENCE
+                                   ? (uint8_t)step.form.size
+                                   : 0;
         // gcc's -g1 has frame bases too, but says -g1; clang's has neither types nor frames.
-        table->describes_types |= spec.name == DW_AT_type || spec.name == DW_AT_byte_size ||
-                                  spec.name == DW_AT_frame_base;
+        abbrev->describes_types |= spec.name == DW_AT_type || spec.name == DW_AT_byte_size ||
+                                   spec.name == DW_AT_frame_base;
         if (attributes->count + 2 > MAX_ATTRIBUTES)
             return false;
         if (step.form.layout != LAYOUT_IMPLICIT)
@@ -261,12 +278,18 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
     abbrev->role = (uint8_t)die_role(tag);
     abbrev->has_children = cursor_u8(cursor) != 0;
     abbrev->is_named_type = tag_is_record((unsigned)tag) || tag_is_typedef((unsigned)tag);
+    abbrev->parent_flags = flags_given_to_parent(abbrev->role);
+    abbrev->is_landmark = tag_is_landmark((unsigned)tag);
+    abbrev->is_wrapper = tag_is_wrapper((unsigned)tag);
     abbrev->common.tag = (uint16_t)tag;
     abbrev->common.file = UINT32_MAX;
     if (tag == 0 || tag > UINT16_MAX ||
         !read_attributes(table, cursor, unit->sizes, abbrev, &attributes))
         return false;
 
+    abbrev->is_barren =
+        abbrev->has_children && abbrev->sibling_size &&
+        (abbrev->role == ROLE_BARREN || (tag == DW_TAG_enumeration_type && !table->reads_values));
     if (table->reads_values)
         abbrev->is_named_type |=
             tag == DW_TAG_enumeration_type || entry_is_variable(&abbrev->common);
@@ -276,26 +299,59 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
                                     attributes.count - abbrev->starts_with_name, false);
     if (abbrev->role < ROLE_KEPT)
         return true;
-    table->leads_elsewhere |= leads_elsewhere(&abbrev->common);
+    abbrev->leads_elsewhere = leads_elsewhere(&abbrev->common);
     abbrev->has_fields = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !unit_is_big_endian(unit) &&
                          place_fields(abbrev, &attributes);
     if (!abbrev->has_fields)
         abbrev->reading = compile_plan(table, steps, attributes.count, true);
+    note_deferral(abbrev);
     return true;
+}
+
+// `format` is a hash of all that compiling depends on, other than the abbreviation's own bytes.
+static const struct abbrev *recall_or_compile(struct abbrev_table *table, struct cursor *cursor,
+                                              const struct unit *unit, uint64_t format)
+{
+    struct cursor start = *cursor;
+
+    cursor_uleb(cursor);    // the tag
+    cursor_skip(cursor, 1); // whether it has children
+    attribute_specs_skip(cursor);
+    if (cursor->failed)
+        return NULL;
+
+    uint64_t key = format + hash_span(start.next, (size_t)(cursor->next - start.next));
+    struct abbrev *abbrev = map_get(&table->by_bytes, key);
+    if (abbrev)
+        return abbrev;
+    abbrev = ARENA_NEW(&table->arena, struct abbrev);
+    if (!compile_abbrev(table, &start, unit, abbrev))
+        return NULL;
+    map_put(&table->by_bytes, key, abbrev);
+    return abbrev;
+}
+
+static void forget_abbrevs(struct abbrev_table *table)
+{
+    map_free(&table->by_bytes);
+    arena_free(&table->arena);
+    table->steps.count = 0;
 }
 
 bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
 {
     struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
     struct form_sizes sizes = unit->sizes;
-    uint64_t key = hash_mix(hash_mix(unit->source->salt, unit->abbrev_start + unit->abbrev_offset),
-                            sizes.version << 16 | sizes.address_size << 8 | sizes.offset_size);
+    uint64_t format = hash_mix(sizes.version << 16 | sizes.address_size << 8 | sizes.offset_size,
+                               table->reads_values * 2U + unit_is_big_endian(unit));
+    uint64_t key = hash_mix(unit->source->salt + format, unit->abbrev_start + unit->abbrev_offset);
 
-    key += table->reads_values;
     if (table->key == key)
         return true;
+    if (table->by_bytes.count > MAX_REMEMBERED)
+        forget_abbrevs(table);
     table->key = 0;
-    table->by_code.count = table->steps.count = 0;
+    table->by_code.count = 0;
     table->describes_types = table->leads_elsewhere = false;
     while (cursor_left(&cursor) > 0) {
         uint64_t code = cursor_uleb(&cursor);
@@ -304,11 +360,14 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
         if (code > MIN(MAX_CODE, cursor_offset(&cursor) + cursor_left(&cursor) / 4 + 256))
             return false;
         while (table->by_code.count <= code)
-            VECTOR_PUSH(&table->by_code, (struct abbrev){0});
+            VECTOR_PUSH(&table->by_code, &undefined);
 
-        struct abbrev *abbrev = &table->by_code.items[code];
-        if (abbrev->state != ABBREV_UNDEFINED || !compile_abbrev(table, &cursor, unit, abbrev))
+        const struct abbrev *abbrev = recall_or_compile(table, &cursor, unit, format);
+        if (!abbrev || table->by_code.items[code] != &undefined)
             return false;
+        table->by_code.items[code] = abbrev;
+        table->describes_types |= abbrev->describes_types;
+        table->leads_elsewhere |= abbrev->leads_elsewhere;
     }
     table->key = key;
     return true;
@@ -316,6 +375,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
 
 void abbrev_table_free(struct abbrev_table *table)
 {
+    forget_abbrevs(table);
     VECTOR_FREE(&table->by_code);
     VECTOR_FREE(&table->steps);
 }

@@ -20,6 +20,7 @@ enum slot {
     SLOT_DECLARATION,
     SLOT_ARTIFICIAL,
     SLOT_VIRTUALITY,
+    SLOT_DEFAULT_ARGUMENT,
     SLOT_LOCATION, // of a variable
 };
 
@@ -35,7 +36,7 @@ struct plan {
     uint16_t step_count, final_skip;
 };
 
-// A value of up to 4 bytes, as the last `bits` before `end`. Zeroed, it reads as 0.
+// A value of up to 4 bytes: the top `bits` of the word that ends at `end`. Zeroed, it reads as 0.
 struct field {
     uint8_t end, bits;
 };
@@ -55,11 +56,18 @@ struct abbrev {
     uint8_t state;        // enum abbrev_state
     uint8_t role;         // enum die_role
     uint8_t name_class;   // enum form_class
-    uint8_t jump_size;    // of a final DW_AT_sibling, where no child can matter; else 0
+    uint8_t sibling_size; // of a final DW_AT_sibling, which says where the children end; or 0
+    uint16_t parent_flags;
+    uint16_t deferred_tag; // of the children that can be deferred, or 0
+    bool can_be_deferred;
     bool has_children;
-    bool is_named_type;    // a record or a typedef; with values, an enum or a variable too
-    bool starts_with_name; // an inline one; fields count from its end
-    bool has_fields;       // they hold all that is kept, and there is no `reading`
+    bool is_barren;               // it has a sibling, and no child can matter
+    bool is_landmark, is_wrapper; // see struct outline
+    bool is_named_type;           // a record or a typedef; with values, an enum or a variable too
+    bool starts_with_name;        // an inline one; fields count from its end
+    bool has_fields;              // they hold all that is kept, and there is no `reading`
+    bool has_rare_fields;         // an origin, a file or a second trait
+    bool describes_types, leads_elsewhere; // see the table
 
     struct field fields[SLOT_TRAIT + TRAIT_FIELDS]; // by slot
     struct plan reading;
@@ -68,7 +76,7 @@ struct abbrev {
 };
 
 struct abbrev_table {
-    VECTOR(struct abbrev) by_code;
+    VECTOR(const struct abbrev *) by_code;
     VECTOR(struct step) steps;
     bool reads_values;
     bool describes_types; // false for -g1 output
@@ -76,6 +84,10 @@ struct abbrev_table {
 
     // What it was compiled from, so that units which share a table compile it once.
     uint64_t key;
+
+    // Most units have a table of their own, but with the same abbreviations under other numbers.
+    struct map by_bytes;
+    struct arena arena;
 };
 
 // Returns false for a table that only the libdwarf walk can read.

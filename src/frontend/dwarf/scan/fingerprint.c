@@ -15,8 +15,7 @@ struct hasher {
     struct outline *outline;
     uint64_t *hashes; // by entry and reach
     uint64_t seed;
-    uint64_t salt;
-    struct bytes strings; // those that their offsets stand for
+
     unsigned depth;
 };
 
@@ -50,25 +49,12 @@ static uint64_t unique_hash(const struct hasher *hasher, uint32_t index)
     return die_identity(hasher->outline->root.unit, entry_at(hasher, index)->offset) | IRREGULAR;
 }
 
-// A linker keeps one copy of each string, so within one file its offset can stand for it, and
-// the string itself, which is rarely in the cache, need not be read.
-static inline uint64_t hash_own_name(const struct hasher *hasher, const char *name)
-{
-    uint64_t offset = (uintptr_t)name - (uintptr_t)hasher->strings.data;
-
-    if ((offset < hasher->strings.size) | (name == NULL))
-        return (hasher->salt + (offset << 16)) & -(uint64_t)(name != NULL);
-    return hash_string(name);
-}
-
-static inline uint64_t hash_reference(struct hasher *hasher, uint8_t class, uint64_t value,
-                                      enum reach reach)
+// For a reference that leads to no entry of this unit.
+static __attribute__((noinline)) uint64_t
+hash_far_reference(const struct hasher *hasher, uint8_t class, uint64_t value, enum reach reach)
 {
     const struct unit *unit = hasher->outline->root.unit;
-    uint32_t index = outline_follow(hasher->outline, class, value);
 
-    if (index)
-        return hash_entry(hasher, index, reach);
     if (class == CLASS_OTHER)
         return 0;
     if (class == CLASS_UNIT_REFERENCE)
@@ -76,7 +62,16 @@ static inline uint64_t hash_reference(struct hasher *hasher, uint8_t class, uint
     return hash_mix(hash_mix(unit->source->salt + class, value), reach) | IRREGULAR;
 }
 
-static inline uint64_t hash_type_of(struct hasher *hasher, const struct entry *entry,
+ALWAYS_INLINE uint64_t hash_reference(struct hasher *hasher, uint8_t class, uint64_t value,
+                                      enum reach reach)
+{
+    uint32_t index = outline_follow(hasher->outline, class, value);
+
+    return index ? hash_entry(hasher, index, reach)
+                 : hash_far_reference(hasher, class, value, reach);
+}
+
+ALWAYS_INLINE uint64_t hash_type_of(struct hasher *hasher, const struct entry *entry,
                                     enum reach reach)
 {
     return hash_reference(hasher, entry->type_class, entry->type, reach);
@@ -86,9 +81,21 @@ static inline uint64_t hash_own(const struct hasher *hasher, const struct entry 
 {
     unsigned flags = entry->flags & (ENTRY_DECLARATION | ENTRY_ARTIFICIAL);
     uint64_t hash = hash_mix(entry->traits + (entry->tag << 16 | flags << 8),
-                             hash_own_name(hasher, entry->name));
+                             outline_hash_name(hasher->outline, entry->name));
 
     return hash & ~(uint64_t)IRREGULAR;
+}
+
+// All else that they say is in their parent's traits.
+static uint64_t hash_deferred_children(struct hasher *hasher, uint32_t index, enum reach reach,
+                                       uint64_t hash)
+{
+    const uint32_t *type_offsets = hasher->outline->type_offsets.items;
+
+    for (uint32_t child = index + 1, end = entry_at(hasher, index)->after; child < end; child++)
+        hash = hash_mix(hash,
+                        hash_reference(hasher, CLASS_UNIT_REFERENCE, type_offsets[child], reach));
+    return hash;
 }
 
 static uint64_t hash_template_arguments(struct hasher *hasher, uint32_t index)
@@ -130,7 +137,7 @@ static uint64_t hash_qualified_name(struct hasher *hasher, uint32_t index)
                         ? hash_scope(hasher, index)
                         : hash_reference(hasher, entry->origin_class, entry->origin, REACH_MENTION);
 
-    hash = combine_plain(hash, hash_own_name(hasher, entry->name) + tag);
+    hash = combine_plain(hash, outline_hash_name(hasher->outline, entry->name) + tag);
     if (entry->flags & ENTRY_IS_TEMPLATE) {
         uint64_t arguments = hash_template_arguments(hasher, index);
 
@@ -140,7 +147,7 @@ static uint64_t hash_qualified_name(struct hasher *hasher, uint32_t index)
     if (entry->namer) {
         const struct entry *namer = entry_at(hasher, entry->namer);
 
-        hash = combine_plain(hash, hash_own_name(hasher, namer->name));
+        hash = combine_plain(hash, outline_hash_name(hasher->outline, namer->name));
         hash = combine_plain(hash, namer->tag * 2U + is_named_by_typedef(hasher->outline, index));
         if (namer->tag == DW_TAG_member)
             hash = combine(hash, hash_entry(hasher, namer->parent, REACH_MENTION));
@@ -157,6 +164,9 @@ static uint64_t hash_function(struct hasher *hasher, uint32_t index)
     const struct entry *function = entry_at(hasher, index);
     uint64_t hash =
         combine(hash_own(hasher, function), hash_type_of(hasher, function, REACH_MENTION));
+
+    if (function->flags & ENTRY_DEFERS_CHILDREN)
+        return hash_deferred_children(hasher, index, REACH_MENTION, hash);
 
     OUTLINE_EACH_CHILD (child, hasher->outline, index) {
         const struct entry *parameter = entry_at(hasher, child);
@@ -208,7 +218,9 @@ static uint64_t hash_record(struct hasher *hasher, uint32_t index)
         hash = hash_mix(hash, hash_type_of(hasher, record, REACH_VALUE));
     if (hasher->outline->options->wants_values)
         hash = hash_mix(hash, hash_template_arguments(hasher, index));
-    return hash_contents(hasher, index, hash);
+    return record->flags & ENTRY_DEFERS_CHILDREN
+               ? hash_deferred_children(hasher, index, REACH_VALUE, hash)
+               : hash_contents(hasher, index, hash);
 }
 
 static uint64_t hash_array(struct hasher *hasher, uint32_t index, enum reach reach)
@@ -282,7 +294,7 @@ static uint64_t hash_anew(struct hasher *hasher, uint32_t index, enum reach reac
 
 uint64_t outline_fingerprint(struct outline *outline, uint32_t index, enum reach reach)
 {
-    const struct source *source = outline->root.unit->source;
+
     size_t count = outline->entries.count * REACH_COUNT;
 
     if (!outline->has_traits)
@@ -297,9 +309,13 @@ uint64_t outline_fingerprint(struct outline *outline, uint32_t index, enum reach
         .outline = outline,
         .hashes = outline->fingerprints.items,
         .seed = outline->toolchain_hash & ~(uint64_t)IRREGULAR,
-        .salt = source->salt,
-        .strings =
-            outline->options->has_many_builds ? (struct bytes){0} : source->sections.of[DEBUG_STR],
     };
     return hash_entry(&hasher, index, reach);
+}
+
+uint64_t outline_known_fingerprint(const struct outline *outline, uint32_t index, enum reach reach)
+{
+    return outline->fingerprints.count
+               ? outline->fingerprints.items[(size_t)index * REACH_COUNT + reach]
+               : 0;
 }

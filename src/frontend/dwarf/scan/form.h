@@ -103,3 +103,16 @@ static inline bool attribute_spec_next(struct cursor *cursor, struct attribute_s
     spec->implicit = spec->form == DW_FORM_implicit_const ? cursor_sleb(cursor) : 1;
     return (spec->name || spec->form) && !cursor->failed;
 }
+
+// Moves the cursor past an abbreviation's attributes.
+static inline void attribute_specs_skip(struct cursor *cursor)
+{
+    struct attribute_spec spec;
+
+    do // nearly every name and form takes one byte
+        while (cursor_left(cursor) > 2 && cursor->next[0] != 0 &&
+               (cursor->next[0] | cursor->next[1]) < 0x80 &&
+               cursor->next[1] != DW_FORM_implicit_const)
+            cursor->next += 2;
+    while (attribute_spec_next(cursor, &spec));
+}

@@ -1,6 +1,7 @@
 #include "frontend/dwarf/scan/nameless.h"
 
 #include "base/text.h"
+#include "frontend/dwarf/scan/deferred.h"
 
 enum {
     MAX_CHAIN_LENGTH = 16, // of arrays, pointers and qualifiers between a use and its type
@@ -11,35 +12,16 @@ struct lambda {
 };
 
 // Few entries lead to a nameless type. Marking the offsets of those that do spares following the
-// type of every member. The tests here are made without branches, which could not be predicted.
+// type of every member.
 struct trail {
-    VECTOR(uint32_t) types;    // the nameless ones
-    VECTOR(uint32_t) wrappers; // arrays, pointers and qualifiers
-    uint8_t *marks;            // a bit for each byte of the unit
-    uint64_t unit_size;
+    entry_list types; // the nameless ones
+    uint8_t *marks;   // a bit for each byte of the unit
 };
 
-#define TAG_BIT(tag) (UINT64_C(1) << (tag))
-
-static bool tag_is_among(unsigned tag, uint64_t set)
+static inline bool is_nameless_type(const struct entry *entry)
 {
-    return (tag < 64) & set >> tag % 64;
-}
-
-static bool is_nameless_type(const struct entry *entry)
-{
-    return (entry->name == NULL) & (entry->origin_class != CLASS_SIGNATURE) &
-           tag_is_among(entry->tag, TAG_BIT(DW_TAG_structure_type) | TAG_BIT(DW_TAG_class_type) |
-                                        TAG_BIT(DW_TAG_union_type) |
-                                        TAG_BIT(DW_TAG_enumeration_type));
-}
-
-static bool is_wrapper(const struct entry *entry)
-{
-    return (entry->tag == DW_TAG_atomic_type) |
-           tag_is_among(entry->tag, TAG_BIT(DW_TAG_array_type) | TAG_BIT(DW_TAG_pointer_type) |
-                                        TAG_BIT(DW_TAG_const_type) | TAG_BIT(DW_TAG_volatile_type) |
-                                        TAG_BIT(DW_TAG_restrict_type));
+    return !entry->name && entry->origin_class != CLASS_SIGNATURE &&
+           (tag_is_record(entry->tag) || entry->tag == DW_TAG_enumeration_type);
 }
 
 // Returns whether the mark is new.
@@ -52,38 +34,27 @@ static bool mark(struct trail *trail, const struct entry *entry)
     return *byte != before;
 }
 
-static inline bool type_is_marked(const struct trail *trail, const struct outline *outline,
-                                  const struct entry *entry)
+static inline bool is_marked(const uint8_t *marks, uint32_t offset)
 {
-    uint64_t offset = outline_offset_of(outline, entry->type_class, entry->type);
-
-    return offset < trail->unit_size && (trail->marks[offset / 8] >> offset % 8 & 1);
+    return marks[offset / 8] >> offset % 8 & 1;
 }
 
 static void lay_trail(struct trail *trail, const struct outline *outline)
 {
-    size_t types = 0;
-    size_t wrappers = 0;
+    const uint32_t *type_offsets = outline->type_offsets.items;
 
-    VECTOR_RESERVE(&trail->types, outline->entries.count);
-    VECTOR_RESERVE(&trail->wrappers, outline->entries.count);
-    for (uint32_t index = 1; index < outline->entries.count; index++) {
-        trail->types.items[types] = trail->wrappers.items[wrappers] = index;
-        types += is_nameless_type(outline_entry(outline, index));
-        wrappers += is_wrapper(outline_entry(outline, index));
-    }
-    trail->types.count = types;
-    trail->wrappers.count = wrappers;
-    trail->unit_size = outline->root.unit->bytes.size;
-    trail->marks = xcalloc(trail->unit_size / 8 + 1, 1);
-    VECTOR_EACH (index, &trail->types)
-        mark(trail, outline_entry(outline, *index));
+    trail->marks = xcalloc(outline->root.unit->bytes.size / 8 + 1, 1);
+    VECTOR_EACH (index, &outline->landmarks)
+        if (is_nameless_type(outline_entry(outline, *index))) {
+            VECTOR_PUSH(&trail->types, *index);
+            mark(trail, outline_entry(outline, *index));
+        }
 
-    bool has_grown = types > 0;
+    bool has_grown = trail->types.count > 0;
     for (int round = 0; has_grown && round < MAX_CHAIN_LENGTH; round++) {
         has_grown = false;
-        VECTOR_EACH (index, &trail->wrappers)
-            if (type_is_marked(trail, outline, outline_entry(outline, *index)))
+        VECTOR_EACH (index, &outline->wrappers)
+            if (is_marked(trail->marks, type_offsets[*index]))
                 has_grown |= mark(trail, outline_entry(outline, *index));
     }
 }
@@ -96,7 +67,7 @@ static uint32_t find_used_type(const struct outline *outline, uint32_t index, bo
          steps++) {
         const struct entry *type = outline_entry(outline, index);
 
-        if (!is_wrapper(type))
+        if (!tag_is_wrapper(type->tag))
             return is_nameless_type(type) ? index : 0;
         *is_direct &= type->tag != DW_TAG_array_type && type->tag != DW_TAG_pointer_type;
     }
@@ -180,23 +151,30 @@ static void number_lambdas(struct outline *outline, const struct trail *trail)
     }
 }
 
+static bool can_give_name(const struct outline *outline, const struct entry *user)
+{
+    return user->tag == DW_TAG_member || user->tag == DW_TAG_typedef ||
+           (user->tag == DW_TAG_variable &&
+            (outline_entry(outline, user->parent)->flags & ENTRY_KEEPS_VARIABLES));
+}
+
 void name_the_nameless(struct outline *outline)
 {
     struct trail trail = {0};
 
     lay_trail(&trail, outline);
-    for (uint32_t index = 1; trail.types.count && index < outline->entries.count; index++) {
-        const struct entry *user = outline_entry(outline, index);
 
-        if (type_is_marked(&trail, outline, user) &&
-            (user->tag == DW_TAG_member || user->tag == DW_TAG_typedef ||
-             (user->tag == DW_TAG_variable &&
-              (outline_entry(outline, user->parent)->flags & ENTRY_KEEPS_VARIABLES))))
+    const uint32_t *type_offsets = outline->type_offsets.items;
+    size_t count = trail.types.count ? outline->entries.count : 0;
+    for (uint32_t index = 1; index < count; index++) {
+        if (!is_marked(trail.marks, type_offsets[index]))
+            continue;
+        read_deferred_entry(outline, index);
+        if (can_give_name(outline, outline_entry(outline, index)))
             offer_name(outline, index);
     }
     if (outline->toolchain.language == LANGUAGE_CXX)
         number_lambdas(outline, &trail);
     VECTOR_FREE(&trail.types);
-    VECTOR_FREE(&trail.wrappers);
     free(trail.marks);
 }

@@ -79,26 +79,66 @@ static void identify_toolchain(struct outline *outline)
     outline->toolchain_hash = toolchain_identity(&outline->toolchain);
 }
 
+void outline_reserve(struct outline *outline, size_t extra)
+{
+    VECTOR_RESERVE(&outline->entries, outline->entries.count + extra);
+    VECTOR_RESERVE(&outline->type_offsets, outline->entries.count + extra);
+    VECTOR_RESERVE(&outline->landmarks, outline->landmarks.count + extra);
+    VECTOR_RESERVE(&outline->wrappers, outline->wrappers.count + extra);
+}
+
+static void reserve_stretches(struct outline *outline, uint64_t unit_size)
+{
+    entry_list *table = &outline->last_in_stretch;
+    size_t count = unit_size / OUTLINE_STRETCH + 1;
+
+    if (count <= table->count)
+        return;
+    free(table->items);
+    table->count = MAX(count, 2 * table->count);
+    table->items = xcalloc(table->count, sizeof *table->items);
+}
+
+static void forget_template_names(struct outline *outline)
+{
+    map_free(&outline->template_names);
+    arena_free(&outline->name_arena);
+}
+
 struct error *outline_begin(struct outline *outline, const struct unit *unit)
 {
     struct unit_root *root = &outline->root;
 
     outline->entries.count = outline->fingerprints.count = 0;
+    outline->landmarks.count = outline->wrappers.count = 0;
     outline->has_traits = false;
+    outline->deferring_abbrevs = NULL;
+    outline->merged_strings = outline->options->has_many_builds
+                                  ? (struct bytes){0}
+                                  : unit->source->sections.of[DEBUG_STR];
+    outline->salt = unit->source->salt;
+    forget_template_names(outline);
     file_table_reset(&outline->files, root);
     PASS(unit_read_root(unit, root));
     unit_root_inherit(root);
     identify_toolchain(outline);
-    *outline_append(outline) = (struct entry){.flags = ENTRY_KEEPS_VARIABLES};
+    reserve_stretches(outline, unit->bytes.size);
+    outline_reserve(outline, 1);
+    *outline_next(outline) = (struct entry){.flags = ENTRY_KEEPS_VARIABLES};
+    outline_append(outline, false, false);
     return NULL;
 }
 
 void outline_free(struct outline *outline)
 {
     file_table_free(&outline->files);
+    forget_template_names(outline);
     VECTOR_FREE(&outline->entries);
-    VECTOR_FREE(&outline->last_in_stretch);
     VECTOR_FREE(&outline->fingerprints);
+    VECTOR_FREE(&outline->last_in_stretch);
+    VECTOR_FREE(&outline->type_offsets);
+    VECTOR_FREE(&outline->landmarks);
+    VECTOR_FREE(&outline->wrappers);
 }
 
 void outline_enter(struct outline *outline, struct entry *entry)
@@ -123,19 +163,7 @@ void outline_enter(struct outline *outline, struct entry *entry)
 
 void outline_finish(struct outline *outline)
 {
-    size_t stretches = VECTOR_LAST(&outline->entries)->offset / OUTLINE_STRETCH + 1;
-
     outline_leave(outline, 0);
-    if (stretches > outline->last_in_stretch.count) {
-        free(outline->last_in_stretch.items);
-        outline->last_in_stretch.items = xcalloc(2 * stretches, sizeof(uint32_t));
-        outline->last_in_stretch.count = 2 * stretches;
-    }
-
-    uint32_t *table = outline->last_in_stretch.items;
-    uint32_t index = 0;
-    VECTOR_EACH (entry, &outline->entries)
-        table[entry->offset / OUTLINE_STRETCH] = index++;
     name_the_nameless(outline);
     if (outline->toolchain.language == LANGUAGE_RUST)
         mark_unsized_tails(outline);

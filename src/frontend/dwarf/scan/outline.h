@@ -5,11 +5,14 @@
 // scanner (scan.h), which is fast, and a plain libdwarf walk, which is its reference.
 #pragma once
 
+#include "base/hash.h"
 #include "frontend/dwarf/scan/file_table.h"
 #include "frontend/dwarf/scan/language.h"
 #include "frontend/frontend.h"
 
 #include <dwarf.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 // Vendors' extensions, which older copies of dwarf.h lack.
 enum {
@@ -33,14 +36,19 @@ enum entry_flag {
     ENTRY_HAS_ADDRESS = 1 << 10, // a variable that lies at a fixed one
     ENTRY_IS_SLICE = 1 << 11,    // the last member of a Rust struct; see unsized.h
     ENTRY_MAY_BE_SLICE = 1 << 12,
+    ENTRY_IS_DEFAULT_ARGUMENT = 1 << 13,
+    ENTRY_DEFERS_CHILDREN = 1 << 14, // see deferred.h
 };
 
 // Entry 0 is the unit itself, so 0 also serves for "none".
 struct entry {
-    uint32_t offset; // of the DIE in the unit
+    uint32_t offset; // of the DIE in the unit; 0 while the entry is deferred
     uint32_t parent; // the nearest enclosing entry
-    uint32_t after;  // the first entry that is not inside this one
-    uint32_t namer;  // for a nameless type: the typedef, member or variable that it is known by
+    union {
+        uint32_t after; // the first entry that is not inside this one
+        uint32_t deferred_offset;
+    };
+    uint32_t namer; // for a nameless type: the typedef, member or variable that it is known by
     const char *name;
     uint64_t type;   // DW_AT_type
     uint64_t origin; // its specification, abstract origin, signature, import or containing type
@@ -52,6 +60,8 @@ struct entry {
     uint8_t type_class, origin_class; // enum form_class; CLASS_OTHER where there is none
 };
 
+typedef VECTOR(uint32_t) entry_list;
+
 struct outline {
     const struct read_options *options;
     struct unit_root root;
@@ -61,9 +71,25 @@ struct outline {
     uint64_t producer_key; // a hash of all that the three above were worked out from
     struct file_table files;
     VECTOR(struct entry) entries;
-    VECTOR(uint32_t) last_in_stretch; // see outline_find
-    VECTOR(uint64_t) fingerprints;    // see fingerprint.h
+    VECTOR(uint64_t) fingerprints; // see fingerprint.h
     bool has_traits;
+
+    // The table that deferred entries are read with; NULL where none may be deferred.
+    const struct abbrev_table *deferring_abbrevs;
+
+    struct bytes merged_strings; // see outline_hash_name
+    uint64_t salt;
+
+    // By entry, what has been worked out ahead of the decoder; see template_name.h.
+    struct map template_names;
+    struct arena name_arena;
+
+    // The entries of a large unit do not fit in the cache, and most are members and parameters.
+    // What follows is written along with them, so that no later pass has to read them all again.
+    entry_list last_in_stretch; // see outline_find
+    entry_list type_offsets;    // by entry: where its type lies in the unit, or 0
+    entry_list landmarks;       // the records, enums, typedefs and imports
+    entry_list wrappers;        // the arrays, pointers and qualifiers
 };
 
 // What a DIE's tag says about keeping it.
@@ -122,26 +148,43 @@ static inline bool operation_starts_global(uint8_t operation)
            operation == DW_OP_GNU_const_index;
 }
 
-static inline bool outline_keeps(struct outline *outline, enum die_role role, uint32_t parent)
+static inline bool tag_is_landmark(unsigned tag)
 {
-    uint16_t *flags = &outline->entries.items[parent].flags;
-
-    if (role == ROLE_TEMPLATE_PARAMETER)
-        *flags |= ENTRY_IS_TEMPLATE;
-    return role == ROLE_KEPT || (role == ROLE_PARAMETER && (*flags & ENTRY_KEEPS_PARAMETERS)) ||
-           (role == ROLE_TEMPLATE_PARAMETER && (*flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS)) ||
-           (role == ROLE_VARIABLE &&
-            ((*flags & ENTRY_KEEPS_VARIABLES) || outline->options->wants_values)) ||
-           (role == ROLE_ENUMERATOR && outline->options->wants_values) ||
-           (role == ROLE_UNKNOWN && tag_is_record(outline->entries.items[parent].tag));
+    return tag_is_record(tag) || tag_is_typedef(tag) || tag == DW_TAG_enumeration_type ||
+           tag == DW_TAG_imported_unit;
 }
 
-// A producer fills in the entry that outline_append returns. If the DIE has children, it then
-// calls outline_enter, and outline_leave after the last of them.
-static inline struct entry *outline_append(struct outline *outline)
+static inline bool tag_is_wrapper(unsigned tag)
 {
-    VECTOR_RESERVE(&outline->entries, outline->entries.count + 1);
-    return &outline->entries.items[outline->entries.count++];
+    return tag == DW_TAG_array_type || tag == DW_TAG_pointer_type || tag_is_qualifier(tag) ||
+           tag == DW_TAG_atomic_type;
+}
+
+// The roles of the DIEs that are kept inside an entry, with a bit for each.
+static inline unsigned outline_kept_roles(const struct outline *outline, const struct entry *parent)
+{
+    bool wants_values = outline->options->wants_values;
+
+    return 1U << ROLE_KEPT | (parent->flags & ENTRY_KEEPS_PARAMETERS ? 1U << ROLE_PARAMETER : 0) |
+           (parent->flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS ? 1U << ROLE_TEMPLATE_PARAMETER : 0) |
+           (parent->flags & ENTRY_KEEPS_VARIABLES ? 1U << ROLE_VARIABLE : 0) |
+           (wants_values ? 1U << ROLE_VARIABLE | 1U << ROLE_ENUMERATOR : 0) |
+           (tag_is_record(parent->tag) ? 1U << ROLE_UNKNOWN : 0);
+}
+
+// What a DIE says of the entry around it, whether or not it is kept itself.
+static inline uint16_t flags_given_to_parent(enum die_role role)
+{
+    return role == ROLE_TEMPLATE_PARAMETER ? ENTRY_IS_TEMPLATE : 0;
+}
+
+// A producer makes room with outline_reserve, fills in outline_next and calls outline_append. If
+// the DIE has children, it then calls outline_enter, and outline_leave after the last of them.
+void outline_reserve(struct outline *outline, size_t extra);
+
+static inline struct entry *outline_next(struct outline *outline)
+{
+    return &outline->entries.items[outline->entries.count];
 }
 
 void outline_enter(struct outline *outline, struct entry *entry);
@@ -192,6 +235,22 @@ static inline uint64_t outline_offset_of(const struct outline *outline, uint8_t 
     return value & -(uint64_t)(class == CLASS_UNIT_REFERENCE);
 }
 
+// The last two say what the entry's tag is. A branch on them could not be predicted, so the entry
+// is always written to both lists, and then counted or not.
+static inline void outline_append(struct outline *outline, bool is_landmark, bool is_wrapper)
+{
+    const struct entry *entry = outline_next(outline);
+    uint32_t index = (uint32_t)outline->entries.count++;
+    uint64_t type = outline_offset_of(outline, entry->type_class, entry->type);
+
+    outline->last_in_stretch.items[entry->offset / OUTLINE_STRETCH] = index;
+    outline->type_offsets.items[index] = type < outline->root.unit->bytes.size ? (uint32_t)type : 0;
+    outline->landmarks.items[outline->landmarks.count] = index;
+    outline->wrappers.items[outline->wrappers.count] = index;
+    outline->landmarks.count += is_landmark;
+    outline->wrappers.count += is_wrapper;
+}
+
 // Where a reference leads within the unit; 0 if it leads elsewhere.
 static inline uint32_t outline_follow(const struct outline *outline, uint8_t class, uint64_t value)
 {
@@ -200,9 +259,18 @@ static inline uint32_t outline_follow(const struct outline *outline, uint8_t cla
 
 static inline uint32_t outline_type_of(const struct outline *outline, uint32_t index)
 {
-    const struct entry *entry = outline_entry(outline, index);
+    return outline_find(outline, outline->type_offsets.items[index]);
+}
 
-    return outline_follow(outline, entry->type_class, entry->type);
+// A linker keeps one copy of each string, so within one file its offset can stand for it, and
+// the string itself, which is rarely in the cache, need not be read.
+static inline uint64_t outline_hash_name(const struct outline *outline, const char *name)
+{
+    uint64_t offset = (uintptr_t)name - (uintptr_t)outline->merged_strings.data;
+
+    if ((offset < outline->merged_strings.size) | (name == NULL))
+        return (outline->salt + (offset << 16)) & -(uint64_t)(name != NULL);
+    return hash_string(name);
 }
 
 // Every instance of a template has typedefs such as value_type, which are nobody's alias.

@@ -1,8 +1,12 @@
 #include "frontend/dwarf/scan/scan.h"
 
-#include "frontend/dwarf/scan/stepper.h"
+#include "frontend/dwarf/scan/deferred.h"
 
 #include <inttypes.h>
+
+enum {
+    STRIDE = 256,
+};
 
 void scanner_free(struct scanner *scanner)
 {
@@ -10,14 +14,23 @@ void scanner_free(struct scanner *scanner)
     VECTOR_FREE(&scanner->enclosing);
 }
 
-bool probe_unit(struct scanner *scanner, const struct unit_root *root,
+// In C a struct is no scope, and gcc describes beside it any type that is written inside it.
+static bool records_hold_no_types(const struct outline *outline)
+{
+    return outline->toolchain.language == LANGUAGE_C && outline->toolchain.compiler == COMPILER_GCC;
+}
+
+bool probe_unit(struct scanner *scanner, const struct outline *outline,
                 bool (*is_wanted)(void *context, const struct entry *entry), void *context)
 {
+    const struct unit_root *root = &outline->root;
+
     if (!abbrev_table_compile(&scanner->abbrevs, root->unit) || scanner->abbrevs.leads_elsewhere)
         return true;
 
     const struct stepper stepper = stepper_new(&scanner->abbrevs, root);
     struct stepped_die die = {.end = root->unit->header_size};
+    bool skips_members = records_hold_no_types(outline);
     int64_t depth = 0;
 
     while (die.end < stepper.size) {
@@ -34,38 +47,52 @@ bool probe_unit(struct scanner *scanner, const struct unit_root *root,
             if (is_wanted(context, &entry))
                 return true;
         }
-        depth += die.abbrev->has_children - stepper_jump_over_children(&stepper, &die);
+        if (!die.abbrev->has_children)
+            continue;
+
+        bool is_barren =
+            die.abbrev->is_barren || (skips_members && tag_is_record(die.abbrev->common.tag));
+        depth += !(is_barren && stepper_jump_over_children(&stepper, &die));
     }
     return depth != 0; // the scan tells whether it is damaged
 }
 
-// Returns the entry that the next DIE lies in.
-ALWAYS_INLINE uint32_t scan_die(struct scanner *scanner, const struct stepper *stepper,
-                                struct stepped_die *die, struct outline *outline, uint32_t parent)
+// Returns the scope that the next DIE lies in.
+ALWAYS_INLINE struct scan_scope scan_die(struct scanner *scanner, const struct stepper *stepper,
+                                         struct stepped_die *die, struct outline *outline,
+                                         struct scan_scope scope)
 {
+    const struct abbrev *abbrev = die->abbrev;
     uint32_t index = (uint32_t)outline->entries.count;
-    struct entry *entry = NULL;
+    struct entry *entry = outline_next(outline);
+    bool is_kept = scope.kept_roles >> abbrev->role & 1;
 
-    if (outline_keeps(outline, die->abbrev->role, parent)) {
-        entry = outline_append(outline);
+    outline->entries.items[scope.entry].flags |= abbrev->parent_flags;
+    if (is_kept) {
         stepper_read(stepper, die, entry);
         entry->offset = (uint32_t)die->start;
-        entry->parent = parent;
+        entry->parent = scope.entry;
         entry->after = index + 1;
+        outline_append(outline, abbrev->is_landmark, abbrev->is_wrapper);
     }
-    if (!die->abbrev->has_children || stepper_jump_over_children(stepper, die))
-        return parent;
-    VECTOR_PUSH(&scanner->enclosing, parent);
-    if (!entry)
-        return parent;
+    if (!abbrev->has_children || (abbrev->is_barren && stepper_jump_over_children(stepper, die)))
+        return scope;
+    if (is_kept && abbrev->deferred_tag && outline->deferring_abbrevs &&
+        defer_children(stepper, die, outline))
+        return scope;
+    VECTOR_PUSH(&scanner->enclosing, scope);
+    if (!is_kept)
+        return scope;
+    entry = &outline->entries.items[index]; // an attempt to defer may have moved it
     outline_enter(outline, entry);
-    return index;
+    return (struct scan_scope){index, outline_kept_roles(outline, entry)};
 }
 
-ALWAYS_INLINE uint32_t leave_die(struct scanner *scanner, struct outline *outline, uint32_t current)
+ALWAYS_INLINE struct scan_scope leave_die(struct scanner *scanner, struct outline *outline,
+                                          struct scan_scope scope)
 {
-    outline_leave(outline, current);
-    return scanner->enclosing.count ? scanner->enclosing.items[--scanner->enclosing.count] : 0;
+    outline_leave(outline, scope.entry);
+    return scanner->enclosing.count ? scanner->enclosing.items[--scanner->enclosing.count] : scope;
 }
 
 struct error *scan_unit(struct scanner *scanner, struct outline *outline)
@@ -78,17 +105,25 @@ struct error *scan_unit(struct scanner *scanner, struct outline *outline)
 
     const struct stepper stepper = stepper_new(&scanner->abbrevs, &outline->root);
     struct stepped_die die = {.end = unit->header_size};
-    uint32_t current = 0;
+    struct scan_scope scope = {0, outline_kept_roles(outline, outline_entry(outline, 0))};
     bool is_valid = true;
 
     scanner->enclosing.count = 0;
-    while (die.end < stepper.size && (is_valid = stepper_next(&stepper, die.end, &die)))
-        current = die.abbrev ? scan_die(scanner, &stepper, &die, outline, current)
-                             : leave_die(scanner, outline, current);
+    if (scanner->may_defer && outline->toolchain.language == LANGUAGE_C &&
+        !outline->options->wants_values)
+        outline->deferring_abbrevs = &scanner->abbrevs;
+    while (is_valid && die.end < stepper.size) {
+        uint64_t limit = MIN(die.end + STRIDE, stepper.size);
+
+        outline_reserve(outline, limit - die.end); // no DIE is shorter than a byte
+        while (die.end < limit && (is_valid = stepper_next(&stepper, die.end, &die)))
+            scope = die.abbrev ? scan_die(scanner, &stepper, &die, outline, scope)
+                               : leave_die(scanner, outline, scope);
+    }
     if (die.abbrev && die.abbrev->state == ABBREV_UNKNOWN)
         return NULL;
     // Some producers leave out the last terminator; more than that is a unit cut short.
-    if (!is_valid || current != 0)
+    if (!is_valid || scope.entry != 0)
         return error_damaged("the entry at 0x%" PRIx64 " is invalid", unit->offset + die.start);
     outline->has_traits = true;
     outline_finish(outline);

@@ -20,17 +20,24 @@
 
 #include "frontend/dwarf/scan/abbrev.h"
 
+// The entry that a DIE lies in.
+struct scan_scope {
+    uint32_t entry;
+    unsigned kept_roles; // see outline_kept_roles
+};
+
 // Memory that is reused from one unit to the next. Zeroed, it is ready for use.
 struct scanner {
     struct abbrev_table abbrevs;
-    VECTOR(uint32_t) enclosing; // for each open DIE, the entry that was current outside it
+    bool may_defer; // it will scan no other unit while the outline is in use; see deferred.h
+    VECTOR(struct scan_scope) enclosing; // for each open DIE, the scope outside it
 };
 
 void scanner_free(struct scanner *scanner);
 
-// Whether the unit could hold a record or a typedef that passes `is_wanted`. It builds no
-// outline, so it takes a third of the time of a scan. If in any doubt, it says yes.
-bool probe_unit(struct scanner *scanner, const struct unit_root *root,
+// Whether the unit of a begun outline could hold a record or a typedef that passes `is_wanted`. It
+// adds no entry, so it takes a fraction of the time of a scan. If in any doubt, it says yes.
+bool probe_unit(struct scanner *scanner, const struct outline *outline,
                 bool (*is_wanted)(void *context, const struct entry *entry), void *context);
 
 // `outline` has been begun. Where the unit has a form that the scanner does not know,

@@ -1,10 +1,8 @@
 // Steps through a unit's DIEs by their compiled abbreviations. This is the innermost loop of the
-// program, so it is inlined into its two users, and keeps positions as numbers, in registers.
+// program, so it is inlined into its users, and keeps positions as numbers, in registers.
 #pragma once
 
 #include "frontend/dwarf/scan/abbrev.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 // A position past the end of every unit, which stays there when a DIE's size is added.
 #define STEP_FAILED (UINT64_C(1) << 40)
@@ -13,7 +11,7 @@ struct stepper {
     const struct unit_root *root;
     const uint8_t *bytes;
     uint64_t size;
-    const struct abbrev *by_code;
+    const struct abbrev *const *by_code;
     uint64_t code_count;
     const struct step *steps;
     struct bytes strings; // empty unless .debug_str ends in a NUL
@@ -81,7 +79,7 @@ ALWAYS_INLINE bool stepper_next(const struct stepper *stepper, uint64_t at, stru
     die->values = die->fields = die->end = at;
     if (code == 0 || code >= stepper->code_count)
         return code == 0 && at <= stepper->size;
-    die->abbrev = &stepper->by_code[code];
+    die->abbrev = stepper->by_code[code];
     if (die->abbrev->starts_with_name)
         die->fields = stepper_skip_string(stepper, at);
     die->end = stepper_skip_plan(stepper, die->abbrev->skipping, die->fields);
@@ -92,12 +90,10 @@ ALWAYS_INLINE bool stepper_next(const struct stepper *stepper, uint64_t at, stru
 ALWAYS_INLINE bool stepper_jump_over_children(const struct stepper *stepper,
                                               struct stepped_die *die)
 {
-    unsigned size = die->abbrev->jump_size;
-    if (size == 0)
-        return false;
-
+    unsigned size = die->abbrev->sibling_size;
     uint64_t sibling = load_unsigned(stepper->bytes + die->end - size, size,
                                      unit_is_big_endian(stepper->root->unit));
+
     if (sibling <= die->end || sibling > stepper->size)
         return false;
     die->end = sibling;
@@ -130,14 +126,24 @@ ALWAYS_INLINE const char *stepper_read_name(const struct stepper *stepper,
     return names[abbrev->name_class == CLASS_STRING_OFFSET];
 }
 
+// The abbreviation has fields.
+ALWAYS_INLINE uint64_t stepper_read_traits(const struct abbrev *abbrev, const uint8_t *fields)
+{
+    const struct field *traits = &abbrev->fields[SLOT_TRAIT];
+    uint64_t sum = abbrev->common.traits + abbrev->weights[0] * field_load(fields, traits[0]);
+
+    if (!abbrev->has_rare_fields)
+        return sum;
+    return sum + abbrev->weights[1] * field_load(fields, traits[1]) +
+           abbrev->weights[2] * field_load(fields, traits[2]);
+}
+
 // Sets all but the entry's place in the tree.
 ALWAYS_INLINE void stepper_read(const struct stepper *stepper, const struct stepped_die *die,
                                 struct entry *restrict entry)
 {
     const struct abbrev *abbrev = die->abbrev;
     const uint8_t *fields = stepper->bytes + die->fields;
-    const struct field *traits = &abbrev->fields[SLOT_TRAIT];
-
     *entry = abbrev->common;
     if (!abbrev->has_fields) {
         stepper_read_by_plan(stepper->root, stepper->steps, abbrev, die->values, entry);
@@ -145,10 +151,10 @@ ALWAYS_INLINE void stepper_read(const struct stepper *stepper, const struct step
     }
     entry->name = stepper_read_name(stepper, die);
     entry->type = field_load(fields, abbrev->fields[SLOT_TYPE]);
+    entry->line = abbrev->common.line + field_load(fields, abbrev->fields[SLOT_LINE]);
+    entry->traits = stepper_read_traits(abbrev, fields);
+    if (!abbrev->has_rare_fields)
+        return;
     entry->origin = field_load(fields, abbrev->fields[SLOT_ORIGIN]);
     entry->file = abbrev->common.file + field_load(fields, abbrev->fields[SLOT_FILE]);
-    entry->line = abbrev->common.line + field_load(fields, abbrev->fields[SLOT_LINE]);
-    entry->traits = abbrev->common.traits + abbrev->weights[0] * field_load(fields, traits[0]) +
-                    abbrev->weights[1] * field_load(fields, traits[1]) +
-                    abbrev->weights[2] * field_load(fields, traits[2]);
 }

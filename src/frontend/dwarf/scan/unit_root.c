@@ -52,13 +52,11 @@ static uint64_t find_abbreviation(struct cursor *table, uint64_t wanted)
 {
     for (uint64_t code; (code = cursor_uleb(table)) != 0;) {
         uint64_t tag = cursor_uleb(table);
-        struct attribute_spec spec;
 
         cursor_skip(table, 1);
         if (code == wanted)
             return tag;
-        while (attribute_spec_next(table, &spec)) {
-        }
+        attribute_specs_skip(table);
     }
     return 0;
 }
