@@ -17,6 +17,13 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 29;
 }
 
+// A cheaper step for a long run of values that are well spread already. A hash_mix must follow.
+static inline uint64_t hash_step(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0xd6e8feb86659fd93);
+    return hash ^ hash >> 32;
+}
+
 static inline uint64_t hash_mix_string(uint64_t hash, const char *string)
 {
     return hash_mix(hash, hash_string(string));

@@ -30,6 +30,14 @@ void *map_get(const struct map *map, uint64_t key);
 void map_put(struct map *map, uint64_t key, const void *value);
 void map_free(struct map *map);
 
+// `first` may be NULL.
+static inline void *map_get_either(const struct map *first, const struct map *second, uint64_t key)
+{
+    void *value = first ? map_get(first, key) : NULL;
+
+    return value ? value : map_get(second, key);
+}
+
 // Uses the map as a set. Returns whether the key is new.
 bool map_add(struct map *map, uint64_t key);
 

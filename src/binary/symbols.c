@@ -34,6 +34,7 @@ struct symbols *symbols_new(struct image *binary, struct image *debug)
     size_t kept = 0;
 
     symbols->binary = binary;
+    pthread_mutex_init(&symbols->lock, NULL);
     read_symbols(binary, list);
     read_symbols(debug == binary ? NULL : debug, list);
     VECTOR_SORT(list, compare_symbols);
@@ -57,6 +58,7 @@ void symbols_free(struct symbols *symbols)
     map_free(&symbols->by_name);
     map_free(&symbols->by_section);
     arena_free(&symbols->arena);
+    pthread_mutex_destroy(&symbols->lock);
     free(symbols);
 }
 
@@ -157,7 +159,9 @@ static bool read_word(struct symbols *symbols, uint64_t address, unsigned size, 
         return false;
 
     const struct section *section = &image->sections.items[index];
+    pthread_mutex_lock(&symbols->lock);
     const struct sorted_relocations *sorted = relocations_of(symbols, index);
+    pthread_mutex_unlock(&symbols->lock);
     struct relocation key = {.offset = address - section->address};
     *word = (struct word){
         .stored = load_unsigned(section->bytes.data + key.offset, size, image->target.big_endian),

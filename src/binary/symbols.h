@@ -6,12 +6,15 @@
 #include "base/map.h"
 #include "binary/image.h"
 
+#include <pthread.h>
+
 struct symbols {
     struct image *binary;
     symbol_list by_address; // one entry for each name at each address
     struct map by_name;     // to the first symbol that is defined
     struct map by_section;  // to its relocations, read when first needed
     struct arena arena;
+    pthread_mutex_t lock; // for those two
 };
 
 // `debug` may be NULL. Both images must outlive the result.

@@ -14,7 +14,8 @@ struct choice {
     unsigned value;
 };
 
-struct option_spec {
+// The first four are given by position, in the order in which a row is read.
+struct option_spec { // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *name;
     char letter;            // or 0
     const char *value_name; // NULL for a flag. Shells complete a FILE, PATH, DIR or PID

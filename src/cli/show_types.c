@@ -2,6 +2,7 @@
 
 #include "cli/advice.h"
 #include "inputs/definition_order.h"
+#include "inputs/draw_each.h"
 #include "inputs/select.h"
 #include "render/advice.h"
 #include "render/asserts.h"
@@ -142,14 +143,49 @@ static void print_type(struct show *show, const struct report *report)
         html_protect(out, start);
 }
 
+// Each diagram starts with the blank line that parts it from the one before.
+static void draw_diagram(void *context, const struct report *report, struct text *out)
+{
+    const struct show *show = context;
+
+    draw_type(&(struct page){.out = out,
+                             .has_block = true,
+                             .is_hex = show->page.is_hex,
+                             .has_color = show->page.has_color},
+              report);
+}
+
+static bool take_diagrams(void *context, const struct text *drawn)
+{
+    struct show *show = context;
+    size_t skipped = !show->page.has_block && drawn->length;
+
+    text_add_span(show->page.out, text_string(drawn) + skipped, drawn->length - skipped);
+    show->page.has_block |= drawn->length > 0;
+    return output_flush(&show->run->output);
+}
+
+static selection shown_types(const struct show *show)
+{
+    selection shown = {0};
+
+    ARRAY_EACH (entry, show->ranked.items, show->shown)
+        VECTOR_PUSH(&shown, show->chosen.items[entry->index]);
+    return shown;
+}
+
 static void print_types(struct show *show)
 {
     struct report_options wanted = report_options_for(show->run, show->options);
+    AUTO(free) selection shown = shown_types(show);
 
-    for (size_t i = 0; i < show->shown && output_flush(&show->run->output); i++) {
+    if (show->options->format == FORMAT_TEXT &&
+        inputs_draw_each(show->inputs, &shown, &wanted,
+                         &(struct report_drawer){show, draw_diagram, take_diagrams}))
+        return;
+    for (size_t i = 0; i < shown.count && output_flush(&show->run->output); i++) {
         SCOPED(arena_free) struct arena arena = {0};
-        const struct report *report = inputs_report(
-            show->inputs, show->chosen.items[show->ranked.items[i].index], &wanted, &arena);
+        const struct report *report = inputs_report(show->inputs, shown.items[i], &wanted, &arena);
 
         if (report)
             print_type(show, report);
@@ -190,10 +226,8 @@ static void print_document(struct show *show)
 static void print_patch(struct show *show)
 {
     struct report_options wanted = report_options_for(show->run, show->options);
-    AUTO(free) selection shown = {0};
+    AUTO(free) selection shown = shown_types(show);
 
-    ARRAY_EACH (entry, show->ranked.items, show->shown)
-        VECTOR_PUSH(&shown, show->chosen.items[entry->index]);
     run_print_patch(show->run, show->inputs, &shown, &wanted);
 }
 

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "binary/file.h"
 #include "inputs/query.h"
+#include "inputs/system_code.h"
 
 #include <unistd.h>
 

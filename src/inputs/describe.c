@@ -7,6 +7,7 @@
 #include "inputs/generated.h"
 #include "inputs/nearest_locks.h"
 #include "inputs/snapshots.h"
+#include "inputs/system_code.h"
 #include "inputs/unknowns.h"
 #include "layout/deep_padding.h"
 #include "target/cache.h"
@@ -56,7 +57,7 @@ struct report *inputs_report_heading(struct inputs *inputs, const struct selecte
         .file = record->file,
         .path = record->path,
         .line = record->line,
-        .is_system = is_system_type(selected->name, record->path, record->toolchain->language),
+        .is_system = is_system_record(selected->name, record, &inputs->system_paths),
         .other_places = selected->other_places,
         .layout_number = selected->layout_number,
         .layout_count = selected->layout_count,
@@ -68,9 +69,11 @@ struct report *inputs_report_heading(struct inputs *inputs, const struct selecte
     return report;
 }
 
-struct report *inputs_report(struct inputs *inputs, const struct selected *selected,
-                             const struct report_options *wanted, struct arena *arena)
+struct report *describe_type(struct inputs *inputs, const struct selected *selected,
+                             const struct report_options *wanted, struct arena *arena,
+                             const struct unknown_reason **unknowns)
 {
+    *unknowns = NULL;
     if (selected->stored)
         return snapshots_report(selected, wanted, arena);
 
@@ -134,7 +137,18 @@ struct report *inputs_report(struct inputs *inputs, const struct selected *selec
         report->locks = find_nearest_locks(&inputs->layouts, &inputs->lock_contents, layout, arena);
     if (wanted->generated)
         describe_generated(inputs, layout, report, arena);
-    unknown_log_add(inputs, selected, layout->unknowns);
+    *unknowns = layout->unknowns;
     text_free(&describer.scratch);
+    return report;
+}
+
+struct report *inputs_report(struct inputs *inputs, const struct selected *selected,
+                             const struct report_options *wanted, struct arena *arena)
+{
+    const struct unknown_reason *unknowns;
+    struct report *report = describe_type(inputs, selected, wanted, arena, &unknowns);
+
+    if (unknowns)
+        unknown_log_add(inputs, selected, unknowns);
     return report;
 }

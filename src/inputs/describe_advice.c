@@ -2,6 +2,7 @@
 
 #include "advice/declaration.h"
 #include "advice/warnings.h"
+#include "inputs/system_code.h"
 #include "layout/extent.h"
 
 static bool is_foreign(const struct record *record)

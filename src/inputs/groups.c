@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "inputs/snapshots.h"
+#include "inputs/system_code.h"
 #include "inputs/vtable_choice.h"
 
 struct layout_keys layout_keys_of(const char *name, const struct shape *shape)
@@ -129,7 +130,7 @@ bool groups_choose(struct grouper *grouper, struct hit hit, bool is_named, bool 
     struct selected *group = find_group(grouper, name, shape);
     if (!query_filter(grouper->query, name, record->size, record->path,
                       grouper->query->skips_system &&
-                          is_system_type(name, record->path, record->toolchain->language))) {
+                          is_system_record(name, record, &inputs->system_paths))) {
         *is_filtered = true;
         return false;
     }

@@ -50,6 +50,7 @@ void inputs_free(struct inputs *inputs)
     VECTOR_FREE(&inputs->source_paths);
     catalog_index_free(inputs->index);
     map_free(&inputs->part_numbers);
+    map_free(&inputs->system_paths);
     map_free(&inputs->inner_layouts);
     map_free(&inputs->lock_contents);
     class_symbols_free(&inputs->vtable_symbols);

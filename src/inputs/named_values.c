@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/hash.h"
 #include "inputs/lookup.h"
+#include "inputs/system_code.h"
 #include "layout/extent.h"
 #include "model/type_text.h"
 

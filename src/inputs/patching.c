@@ -3,6 +3,7 @@
 #include "advice/patch/class_body.h"
 #include "advice/patch/patch.h"
 #include "inputs/describe_advice.h"
+#include "inputs/system_code.h"
 
 enum {
     MAX_NAMED_PLACES = 10,

@@ -113,6 +113,3 @@ bool is_glob(const char *text);
 
 // Matches the whole name or its last parts. Spaces and inline namespaces do not count.
 bool glob_matches_name(const char *glob, const char *name);
-
-// Whether a type belongs to the compiler, the standard library or the system. `path` may be NULL.
-bool is_system_type(const char *name, const char *path, enum language language);

@@ -1,6 +1,7 @@
 #include "inputs/snapshots.h"
 
 #include "base/hash.h"
+#include "inputs/system_code.h"
 #include "report/read.h"
 #include "target/cache.h"
 

@@ -34,6 +34,7 @@ struct inputs {
     struct unknown_log *unknowns;
     VECTOR(const struct shape *) parts; // see inputs_report_part
     struct map part_numbers;
+    struct map system_paths;                 // see is_system_record
     struct map inner_layouts, lock_contents; // see inner_layout.h and nearest_locks.h
 };
 

@@ -5,6 +5,7 @@
 #include "inputs/lookup.h"
 #include "inputs/relations.h"
 #include "inputs/storage.h"
+#include "inputs/system_code.h"
 #include "layout/deep_padding.h"
 #include "layout/extent.h"
 #include "model/type_text.h"

@@ -4,14 +4,21 @@
 #include "binary/pdb/pdb.h"
 #include "inputs/state.h"
 
-const struct class_symbol *find_vtable_symbols(struct inputs *inputs, const struct record *record)
+void index_vtable_symbols(struct inputs *inputs)
 {
-    for (size_t i = inputs->builds.count; !inputs->knows_vtable_symbols && i-- > 0;) {
+    if (inputs->knows_vtable_symbols)
+        return;
+    for (size_t i = inputs->builds.count; i-- > 0;) {
         struct build *build = inputs->builds.items[i];
 
         class_symbols_add(&inputs->vtable_symbols, build_symbols(build), build->id, true);
     }
     inputs->knows_vtable_symbols = true;
+}
+
+const struct class_symbol *find_vtable_symbols(struct inputs *inputs, const struct record *record)
+{
+    index_vtable_symbols(inputs);
     return class_symbols_find(&inputs->vtable_symbols, record);
 }
 

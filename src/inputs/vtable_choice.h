@@ -9,6 +9,9 @@ struct vtable_choice {
     bool is_certain;
 };
 
+// Everything below does this first, if it has not been done.
+void index_vtable_symbols(struct inputs *inputs);
+
 // Those of the record's name, whoever they belong to.
 const struct class_symbol *find_vtable_symbols(struct inputs *inputs, const struct record *record);
 

@@ -72,7 +72,7 @@ static struct resolution find_definition(struct shapes *shapes, const struct typ
 // which also ends any loop through other declarations.
 const struct record *resolve_declaration(struct shapes *shapes, const struct type *declared)
 {
-    struct resolution *known = map_get(&shapes->resolutions, declared->identity);
+    struct resolution *known = SHAPES_RECALL(shapes, resolutions, declared->identity);
 
     if (!known) {
         known = ARENA_NEW(&shapes->arena, struct resolution);
@@ -84,7 +84,7 @@ const struct record *resolve_declaration(struct shapes *shapes, const struct typ
 
 bool declaration_is_ambiguous(const struct shapes *shapes, const struct type *declared)
 {
-    const struct resolution *known = map_get(&shapes->resolutions, declared->identity);
+    const struct resolution *known = SHAPES_RECALL(shapes, resolutions, declared->identity);
 
     return known && known->is_ambiguous;
 }

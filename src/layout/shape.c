@@ -109,7 +109,7 @@ const struct virtual_function *shape_find_function(const struct shapes *shapes,
 {
     if (shape->function_count == 0)
         return NULL;
-    return map_get(&shapes->functions_by_key, hash_mix(hash_pointer(shape), key));
+    return SHAPES_RECALL(shapes, functions_by_key, hash_mix(hash_pointer(shape), key));
 }
 
 // A class that inherits a virtual destructor and declares none gets one after its other functions.
@@ -249,7 +249,7 @@ static const struct record *best_description(const struct shapes *shapes,
 
 const struct shape *shape_of(struct shapes *shapes, const struct record *record)
 {
-    const struct shape *known = map_get(&shapes->by_record, record->identity);
+    const struct shape *known = SHAPES_RECALL(shapes, by_record, record->identity);
 
     if (known)
         return known == &under_construction ? NULL : known;

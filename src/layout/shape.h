@@ -76,6 +76,9 @@ struct shapes {
     const struct catalog *catalog;
     const struct cxx_abi *(*abi_of)(const struct target *target);
 
+    // What was worked out before several threads took a `shapes` each. It no longer changes.
+    const struct shapes *shared;
+
     struct arena arena;
     struct map by_record;
     struct map resolutions; // see declarations.c
@@ -84,6 +87,10 @@ struct shapes {
 };
 
 void shapes_free(struct shapes *shapes);
+
+// Looks in one of the three maps, both the shared one and the thread's own.
+#define SHAPES_RECALL(shapes, map, key) \
+    map_get_either((shapes)->shared ? &(shapes)->shared->map : NULL, &(shapes)->map, key)
 
 // NULL only for a record that, through declarations, would have to contain itself.
 const struct shape *shape_of(struct shapes *shapes, const struct record *record);

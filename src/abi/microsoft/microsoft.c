@@ -112,6 +112,7 @@ static void list_base_footprints(struct shapes *shapes, const struct shape *shap
 
 const struct cxx_abi microsoft_abi = {
     .offset_table = "vbtable",
+    .adds_to_shapes = true,
     .classify = classify,
     .finish = finish,
     .member_pointer_size = member_pointer_size,

@@ -68,7 +68,7 @@ void add_man_page_tables(struct text *out)
             add_line(out, *form);
         }
     text_add(out, ".fi\n.SH DESCRIPTION\n");
-    add_command(out, commands[0], &explained);
+    add_command(out, &show_command, &explained);
     text_add(out, ".SH COMMANDS\n");
     for (const struct command *const *each = commands + 1; *each; each++)
         add_command(out, *each, &explained);

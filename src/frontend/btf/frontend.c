@@ -105,7 +105,7 @@ static struct error *read_base(const struct image *image, const struct section *
     if (!section)
         return error_with_cure(error_new(ERROR_INPUT, "holds no BTF"), BASE_CURE);
     PASS(find_blobs(section, &blobs));
-    if (btf_blob_is_split(blobs.items))
+    if (!blobs.items || btf_blob_is_split(blobs.items))
         return error_with_cure(error_new(ERROR_INPUT, "is a module's BTF itself"), BASE_CURE);
     PASS(btf_blob_parse(blobs.items, NULL, &btf));
     PASS(btf_validate(btf, 1));

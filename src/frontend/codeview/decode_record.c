@@ -244,7 +244,7 @@ static bool add_method(struct cv_decoder *decoder, struct record_draft *draft,
     bool is_virtual =
         field_introduces_slot(field) || kind == METHOD_OVERRIDE || kind == METHOD_PURE_OVERRIDE;
     bool is_listed = is_generated && decoder->options->wants_implicit_methods;
-    struct method method;
+    struct method method = {0};
 
     if (!is_generated && draft->record.is_nontrivial)
         note_constructor(draft, field->name);

@@ -1,6 +1,7 @@
 #include "live/census/classes.h"
 
 #include "base/hash.h"
+#include "inputs/system_code.h"
 #include "layout/extent.h"
 #include "live/census/containers.h"
 #include "live/census/headers.h"

@@ -2,6 +2,7 @@
 #include "live/census/census.h"
 
 #include "base/path.h"
+#include "inputs/system_code.h"
 
 #include <inttypes.h>
 

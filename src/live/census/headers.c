@@ -1,6 +1,7 @@
 #include "live/census/headers.h"
 
 #include "base/hash.h"
+#include "inputs/system_code.h"
 #include "live/census/counter.h"
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "abi/itanium/runtime_symbols.h"
 #include "abi/symbol_names.h"
+#include "inputs/system_code.h"
 #include "layout/declarations.h"
 #include "model/spelling.h"
 

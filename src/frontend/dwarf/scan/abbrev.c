@@ -222,6 +222,29 @@ static bool leads_elsewhere(const struct entry *common)
             common->type_class != CLASS_UNIT_REFERENCE);
 }
 
+static struct masked_field masked(struct field field)
+{
+    return (struct masked_field){(uint32_t)((UINT64_C(1) << field.bits) - 1),
+                                 1U + field.end - field.bits / 8U};
+}
+
+static struct usual_child usual_child_of(const struct abbrev *abbrev)
+{
+    if (!abbrev->deferrable_tag || abbrev->skipping.step_count || abbrev->has_rare_fields ||
+        abbrev->skipping.final_skip >= MAX_USUAL_SIZE ||
+        (abbrev->name_class != CLASS_OTHER && abbrev->name_class != CLASS_STRING_OFFSET))
+        return (struct usual_child){0};
+    return (struct usual_child){
+        .tag = abbrev->deferrable_tag,
+        .size = 1U + abbrev->skipping.final_skip,
+        .name = masked(abbrev->fields[SLOT_NAME]),
+        .type = masked(abbrev->fields[SLOT_TYPE]),
+        .line = masked(abbrev->fields[SLOT_LINE]),
+        .trait = masked(abbrev->fields[SLOT_TRAIT]),
+        .constant = abbrev->common.traits + abbrev->hash_of_constants,
+    };
+}
+
 static void note_deferral(struct abbrev *abbrev)
 {
     const struct entry *common = &abbrev->common;
@@ -229,9 +252,12 @@ static void note_deferral(struct abbrev *abbrev)
     abbrev->deferred_tag = tag_is_record(common->tag)              ? DW_TAG_member
                            : common->tag == DW_TAG_subroutine_type ? DW_TAG_formal_parameter
                                                                    : 0;
-    abbrev->can_be_deferred =
-        abbrev->has_fields && !abbrev->has_children && common->type_class == CLASS_UNIT_REFERENCE &&
-        common->origin_class == CLASS_OTHER && !(common->flags & ENTRY_DECLARATION);
+    if (abbrev->has_fields && !abbrev->has_children && common->type_class == CLASS_UNIT_REFERENCE &&
+        common->origin_class == CLASS_OTHER && !(common->flags & ENTRY_DECLARATION))
+        abbrev->deferrable_tag = common->tag;
+    abbrev->hash_of_constants =
+        common->line * LINE_WEIGHT + (common->flags << 8 | abbrev->name_class) * KIND_WEIGHT;
+    abbrev->usual = usual_child_of(abbrev);
 }
 
 static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,

@@ -36,13 +36,28 @@ struct plan {
     uint16_t step_count, final_skip;
 };
 
-// A value of up to 4 bytes: the top `bits` of the word that ends at `end`. Zeroed, it reads as 0.
+// A value of up to 4 bytes: the top of the word that ends at `end`. Zeroed, it reads as 0.
 struct field {
     uint8_t end, bits;
 };
 
 enum {
     TRAIT_FIELDS = 3,
+    MAX_USUAL_SIZE = 28,
+};
+
+// The same in fewer instructions, where the word that starts at `start` is known to be there.
+struct masked_field {
+    uint32_t mask, start;
+};
+
+// The usual member or parameter has a fixed size, a name in .debug_str or none, and one trait.
+// Its fields count from the start of the DIE, whose code is taken to have one byte.
+struct usual_child {
+    uint32_t tag; // 0 for any other DIE
+    uint32_t size;
+    struct masked_field name, type, line, trait;
+    uint64_t constant; // all that the abbreviation alone adds to its hash
 };
 
 enum abbrev_state {
@@ -58,8 +73,8 @@ struct abbrev {
     uint8_t name_class;   // enum form_class
     uint8_t sibling_size; // of a final DW_AT_sibling, which says where the children end; or 0
     uint16_t parent_flags;
-    uint16_t deferred_tag; // of the children that can be deferred, or 0
-    bool can_be_deferred;
+    uint16_t deferred_tag;   // of the children that can be deferred, or 0
+    uint16_t deferrable_tag; // its own, if it can be deferred; else 0
     bool has_children;
     bool is_barren;               // it has a sibling, and no child can matter
     bool is_landmark, is_wrapper; // see struct outline
@@ -71,6 +86,8 @@ struct abbrev {
 
     struct field fields[SLOT_TRAIT + TRAIT_FIELDS]; // by slot
     struct plan reading;
+    struct usual_child usual;   // see deferred.c
+    uint64_t hash_of_constants; // for a deferred child: what `common` says beside its traits
     uint64_t weights[TRAIT_FIELDS];
     struct entry common; // what the abbreviation alone says
 };

@@ -77,25 +77,37 @@ ALWAYS_INLINE uint64_t hash_type_of(struct hasher *hasher, const struct entry *e
     return hash_reference(hasher, entry->type_class, entry->type, reach);
 }
 
+// Not mixed yet, and with the IRREGULAR bit clear.
 static inline uint64_t hash_own(const struct hasher *hasher, const struct entry *entry)
 {
     unsigned flags = entry->flags & (ENTRY_DECLARATION | ENTRY_ARTIFICIAL);
-    uint64_t hash = hash_mix(entry->traits + (entry->tag << 16 | flags << 8),
-                             outline_hash_name(hasher->outline, entry->name));
 
-    return hash & ~(uint64_t)IRREGULAR;
+    return (entry->traits + (entry->tag << 8 | flags) * KIND_WEIGHT +
+            outline_hash_name(hasher->outline, entry->name) * NAME_WEIGHT)
+           << 1;
 }
 
-// All else that they say is in their parent's traits.
+// All else that they say is in their parent's traits. Most types are known by now, and lie alone in
+// their stretch, so that case is spelled out with its tables at hand.
 static uint64_t hash_deferred_children(struct hasher *hasher, uint32_t index, enum reach reach,
                                        uint64_t hash)
 {
-    const uint32_t *type_offsets = hasher->outline->type_offsets.items;
+    const struct outline *outline = hasher->outline;
+    const uint32_t *last_in_stretch = outline->last_in_stretch.items;
+    const struct entry *entries = outline->entries.items;
+    const uint64_t *hashes = hasher->hashes + reach;
+    size_t count = outline->entries.count;
 
-    for (uint32_t child = index + 1, end = entry_at(hasher, index)->after; child < end; child++)
-        hash = hash_mix(hash,
-                        hash_reference(hasher, CLASS_UNIT_REFERENCE, type_offsets[child], reach));
-    return hash;
+    ARRAY_EACH (offset, outline->type_offsets.items + index + 1, entries[index].after - index - 1) {
+        size_t type = last_in_stretch[*offset / OUTLINE_STRETCH];
+        uint64_t known =
+            type < count && entries[type].offset == *offset ? hashes[type * REACH_COUNT] : 0;
+
+        hash = hash_step(hash, known & COMPUTED
+                                   ? known
+                                   : hash_reference(hasher, CLASS_UNIT_REFERENCE, *offset, reach));
+    }
+    return hash_mix(hash, 0);
 }
 
 static uint64_t hash_template_arguments(struct hasher *hasher, uint32_t index)
@@ -276,7 +288,7 @@ static uint64_t compute_hash(struct hasher *hasher, uint32_t index, enum reach r
     default:
         break;
     }
-    return combine(combine(hash, hash_own(hasher, entry)), hash_type_of(hasher, entry, reach));
+    return combine(hash + hash_own(hasher, entry), hash_type_of(hasher, entry, reach));
 }
 
 static uint64_t hash_anew(struct hasher *hasher, uint32_t index, enum reach reach)

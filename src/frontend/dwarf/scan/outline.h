@@ -14,6 +14,12 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+// Several small numbers are hashed as one by summing them, each times a large odd number of its
+// own.
+#define NAME_WEIGHT UINT64_C(0xe7037ed1a0b428db)
+#define LINE_WEIGHT UINT64_C(0xa0761d6478bd642f)
+#define KIND_WEIGHT UINT64_C(0x8ebc6af09c88c6e3)
+
 // Vendors' extensions, which older copies of dwarf.h lack.
 enum {
     TAG_POINTER_AUTHENTICATION = 0x4300, // DW_TAG_LLVM_ptrauth_type, a qualifier

@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "frontend/dwarf/scan/unit_root.h"
 
+enum {
+    MIN_LATE_CODE = 32, // before this, the copy would cost more than it saves
+};
+
 // Whether the bytes hold a number of 8 to 14 bits as a ULEB. Few of them have their top bit set, so
 // this is much faster than memmem.
 static bool holds_uleb(struct bytes bytes, unsigned number)
@@ -64,6 +68,16 @@ static bool add_attributes(struct text *table, struct cursor *cursor, unsigned v
     return has_changed;
 }
 
+// Nothing reads what lies before the table, so those pages are never touched.
+static struct bytes section_around(const struct unit *unit, const struct text *table)
+{
+    size_t size = unit->abbrev_offset + table->length + 1;
+    uint8_t *section = xmalloc(size);
+
+    memcpy(section + unit->abbrev_offset, text_string(table), table->length + 1); // a 0 ends it
+    return (struct bytes){section, size};
+}
+
 struct bytes plain_abbrevs_for(const struct unit *unit)
 {
     struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
@@ -76,11 +90,32 @@ struct bytes plain_abbrevs_for(const struct unit *unit)
         add_passed(&table, start, &cursor);
         has_changed |= add_attributes(&table, &cursor, unit->sizes.version);
     }
-    if (!has_changed || cursor.failed)
-        return (struct bytes){0};
+    return has_changed && !cursor.failed ? section_around(unit, &table) : (struct bytes){0};
+}
 
-    size_t size = unit->abbrev_offset + table.length + 1; // a 0 ends the table
-    uint8_t *section = xcalloc(size, 1);
-    memcpy(section + unit->abbrev_offset, table.data, table.length);
-    return (struct bytes){section, size};
+struct bytes root_first_abbrevs_for(const struct unit *unit)
+{
+    struct cursor die = cursor_at(unit->bytes, unit->header_size, false);
+    struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
+    uint64_t root_code = cursor_uleb(&die);
+    SCOPED(text_free) struct text table = {0};
+    const uint8_t *start = cursor.next;
+    struct bytes root = {0};
+
+    if (root_code < MIN_LATE_CODE)
+        return (struct bytes){0};
+    for (uint64_t code; (code = cursor_uleb(&cursor)) != 0; start = cursor.next) {
+        cursor_uleb(&cursor);
+        cursor_skip(&cursor, 1);
+        attribute_specs_skip(&cursor);
+        if (code == root_code && !root.data)
+            root = (struct bytes){start, (uint64_t)(cursor.next - start)};
+    }
+    if (!root.data || cursor.failed)
+        return (struct bytes){0};
+    text_add_span(&table, (const char *)root.data, root.size);
+    text_add_span(&table, (const char *)cursor.start, (size_t)(root.data - cursor.start));
+    text_add_span(&table, (const char *)root.data + root.size,
+                  (size_t)(start - root.data) - root.size);
+    return section_around(unit, &table);
 }

@@ -22,3 +22,9 @@ bool abbrevs_may_have_extensions(struct bytes section);
 // A section that has the unit's table, rewritten, at the unit's offset. The caller frees its data.
 // It is empty if there is nothing to rewrite.
 struct bytes plain_abbrevs_for(const struct unit *unit);
+
+// The same for a table that only has its order changed. libdwarf parses a table from the start
+// until it meets the code that it needs, and it needs that of the unit's own DIE first. gcc sorts
+// the table by how often each is used, which puts that one near the end, and a member's at the
+// front.
+struct bytes root_first_abbrevs_for(const struct unit *unit);
