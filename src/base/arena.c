@@ -84,3 +84,13 @@ void arena_free(struct arena *arena)
     }
     *arena = (struct arena){0};
 }
+
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    struct arena_block **oldest = &arena->blocks;
+
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = other->blocks;
+    *other = (struct arena){0};
+}

@@ -18,6 +18,9 @@ char *arena_strndup(struct arena *arena, const char *string, size_t length);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void arena_free(struct arena *arena);
 
+// What is in `other` then lives as long as `arena`, and `other` is empty.
+void arena_adopt(struct arena *arena, struct arena *other);
+
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, (count) * sizeof(type)))
 #define ARENA_COPY_VECTOR(arena, vector) \

@@ -125,7 +125,7 @@ static void choose_types(struct check *check, const selection *chosen)
         sections[i].is_incidental = is_incidental[i];
     match_sections(&check->rules, check->inputs, chosen, &headings, &check->repository, sections,
                    &check->arena);
-    for (size_t i = 0; i < chosen->count; i++)
+    for (size_t i = 0; i < headings.count; i++)
         if (sections[i].is_incidental || is_exempt(check, &sections[i]))
             omissions_add(&check->omissions,
                           sections[i].is_incidental ? OMITTED_AS_SYSTEM

@@ -103,7 +103,7 @@ static void add_lone_type(struct differ *differ, const struct type_pair *pair,
     const struct report *report = pair->after.report ? pair->after.report : pair->before.report;
     const struct diff_side *own = pair->after.report ? differ->after : differ->before;
 
-    if (!map_add(&differ->seen, (uintptr_t)report) ||
+    if (!report || !map_add(&differ->seen, (uintptr_t)report) ||
         (!report->path && omissions_have_name(differ->omissions, report->name)))
         return;
     if (map_has(&own->incidental, (uintptr_t)report)) {

@@ -131,17 +131,17 @@ static void compare_with_usual(struct check *check, struct checked_type *type,
 
 static void check_namesakes(struct check *check, const struct namesakes *group)
 {
-    const struct variant_layout *usual = group->layouts.items[0];
+    const struct variant_layout *usual = NULL;
     bool agrees = are_unrelated_types(group);
 
     VECTOR_EACH (layout, &group->layouts)
-        usual = (*layout)->input_count > usual->input_count ? *layout : usual;
+        usual = !usual || (*layout)->input_count > usual->input_count ? *layout : usual;
     ARRAY_EACH (each, group->types, group->count) {
         struct checked_type *type = *each;
 
         if (group->input_count < 2)
             type->obstacle = "only one input has it";
-        else if (!agrees && type != usual->first)
+        else if (!agrees && usual && type != usual->first)
             compare_with_usual(check, type, usual->first);
         if (group->input_count > 1 && !type->findings &&
             type->report->deep_padding.bytes == UNKNOWN)

@@ -19,8 +19,10 @@ struct matcher {
     struct arena *arena;
 
     // One for each selector, in the order of the sections.
-    VECTOR(struct pattern_result) type_results;
-    VECTOR(index_list) file_results; // `source`, then `exclude-source`
+    struct pattern_result *type_results;
+    index_list *file_results; // `source`, then `exclude-source`
+
+    size_t type_count, file_count;
 
     VECTOR(struct source_file *) files;
     struct map files_by_path;
@@ -74,12 +76,9 @@ static void look_up_sources(struct matcher *matcher, const string_list *globs)
         prefilter_add_text(&filter, i, matcher->files.items[i]->path);
     for (size_t i = 0; i < globs->count; i++) {
         const index_list *candidates = prefilter_candidates(&filter, i);
-        index_list found = {0};
-
-        VECTOR_EACH (file, candidates)
-            if (source_matches(matcher->files.items[*file]->path, globs->items[i]))
-                VECTOR_PUSH(&found, *file);
-        VECTOR_PUSH(&matcher->file_results, found);
+        for (size_t j = 0; j < candidates->count && matcher->files.count; j++)
+            if (source_matches(matcher->files.items[candidates->items[j]]->path, globs->items[i]))
+                VECTOR_PUSH(&matcher->file_results[i], candidates->items[j]);
     }
 }
 
@@ -90,16 +89,18 @@ static void look_up_selectors(struct matcher *matcher, const struct rules *rules
     AUTO(free) string_list globs = {0};
 
     VECTOR_EACH (rule, &rules->list) {
-        VECTOR_EACH (type, &rule->types) {
+        VECTOR_EACH (type, &rule->types)
             VECTOR_PUSH(&names, type->text);
-            VECTOR_PUSH(&matcher->type_results, (struct pattern_result){0});
-        }
         VECTOR_EACH (source, &rule->sources)
             VECTOR_PUSH(&globs, source->text);
         VECTOR_EACH (source, &rule->excluded_sources)
             VECTOR_PUSH(&globs, source->text);
     }
-    inputs_match_patterns(inputs, chosen, &names, matcher->type_results.items);
+    matcher->type_count = names.count;
+    matcher->file_count = globs.count;
+    matcher->type_results = ARENA_ARRAY(matcher->arena, struct pattern_result, names.count);
+    matcher->file_results = ARENA_ARRAY(matcher->arena, index_list, globs.count);
+    inputs_match_patterns(inputs, chosen, &names, matcher->type_results);
     if (globs.count)
         look_up_sources(matcher, &globs);
 }
@@ -217,11 +218,9 @@ static void visit_sections(struct matcher *matcher, struct rules *rules,
     VECTOR_EACH (rule, &rules->list) {
         size_t excluded = files + rule->sources.count;
 
-        visit(matcher,
-              (struct resolved_rule){
-                  rule, rule->types.count ? &matcher->type_results.items[types] : NULL,
-                  rule->sources.count ? &matcher->file_results.items[files] : NULL,
-                  rule->excluded_sources.count ? &matcher->file_results.items[excluded] : NULL});
+        visit(matcher, (struct resolved_rule){rule, &matcher->type_results[types],
+                                              &matcher->file_results[files],
+                                              &matcher->file_results[excluded]});
         types += rule->types.count;
         files = excluded + rule->excluded_sources.count;
     }
@@ -238,14 +237,13 @@ void match_sections(struct rules *rules, struct inputs *inputs, const selection 
     visit_sections(&matcher, rules, ask_for_system_types);
     visit_sections(&matcher, rules, apply_section);
 
-    VECTOR_EACH (found, &matcher.type_results)
+    ARRAY_EACH (found, matcher.type_results, matcher.type_count)
         VECTOR_FREE(&found->selected);
-    VECTOR_EACH (found, &matcher.file_results)
+    ARRAY_EACH (found, matcher.file_results, matcher.file_count)
         VECTOR_FREE(found);
     VECTOR_EACH (file, &matcher.files)
         VECTOR_FREE(&(*file)->types);
-    VECTOR_FREE(&matcher.type_results);
-    VECTOR_FREE(&matcher.file_results);
+
     VECTOR_FREE(&matcher.files);
     map_free(&matcher.files_by_path);
 }

@@ -38,7 +38,7 @@ static bool is_plain_diagram(const struct report_options *wanted)
            !wanted->listing && !wanted->offset_count && !wanted->generated && !wanted->expanded;
 }
 
-// Returns false if some type cannot be built in a fork.
+// Returns false if some type is from a snapshot.
 static bool cut_into_batches(struct drawing *drawing)
 {
     uint64_t rows = ROWS_PER_BATCH;
@@ -46,7 +46,7 @@ static bool cut_into_batches(struct drawing *drawing)
     for (size_t i = 0; i < drawing->types->count; i++) {
         const struct shape *shape = drawing->types->items[i]->shape;
 
-        if (!shape || (shape->is_dynamic && shape->abi->adds_to_shapes))
+        if (!shape)
             return false;
         drawing->needs_vtables |= shape->is_dynamic;
         if (rows >= ROWS_PER_BATCH) {
@@ -72,8 +72,10 @@ static void fork_inputs(const struct inputs *inputs, struct batch *batch)
         .shapes = &fork->shapes, .find_vtable = inputs->layouts.find_vtable, .context = fork};
 }
 
-static void batch_free(struct batch *batch)
+// An ABI may have noted in a shared shape what it worked out in the fork, so that must live on.
+static void batch_free(struct batch *batch, struct inputs *inputs)
 {
+    arena_adopt(&inputs->shapes.arena, &batch->fork.shapes.arena);
     map_free(&batch->fork.system_paths);
     layouts_free(&batch->fork.layouts);
     shapes_free(&batch->fork.shapes);
@@ -138,7 +140,7 @@ bool inputs_draw_each(struct inputs *inputs, const selection *types,
             fork_inputs(inputs, batch);
         pipeline_run(&pipeline);
         ARRAY_EACH (batch, drawing.batches, slots)
-            batch_free(batch);
+            batch_free(batch, inputs);
         free(drawing.batches);
     }
     VECTOR_FREE(&drawing.starts);

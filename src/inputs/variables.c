@@ -47,6 +47,7 @@ static bool is_selected(struct lister *lister, const struct named_variable *vari
 {
     const struct query *query = lister->query;
     bool is_match = is_asked_for(lister, variable->name) || query_takes_all(query);
+    enum language language = variable->type->toolchain->language;
 
     for (const struct type *type = variable->type;
          type && !type_is_pointer(type) && type->kind != TYPE_MEMBER_POINTER;
@@ -55,8 +56,7 @@ static bool is_selected(struct lister *lister, const struct named_variable *vari
     return is_match &&
            query_admits(query, variable->name, variable->path,
                         query->skips_system &&
-                            is_system_type(variable->name, variable->path,
-                                           variable->type->toolchain->language)) &&
+                            is_system_type(variable->name, variable->path, language)) &&
            relations_admit_variable(lister->relations, variable->type, size);
 }
 

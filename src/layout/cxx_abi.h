@@ -38,9 +38,6 @@ typedef VECTOR(struct footprint) footprint_list;
 struct cxx_abi {
     const char *offset_table; // what it calls the table with virtual bases' offsets, for messages
 
-    // Laying out a dynamic class adds to the `abi_facts` of shapes, so one thread must do it all.
-    bool adds_to_shapes;
-
     // Sets `primary`, `primary_is_virtual` and `may_be_pod`. All but the alignment is known by
     // then.
     void (*classify)(struct shapes *shapes, struct shape *shape);

@@ -5,6 +5,8 @@
 
 #include "layout/cxx_abi.h"
 
+#include <stdatomic.h>
+
 enum {
     NOT_VIRTUAL = -1,
     VBTABLE_ENTRY_SIZE = 4,
@@ -37,12 +39,12 @@ struct ms_class {
     const uint32_t *vbtable_indexes;       // of each virtual base; 0 where it is not known
     const struct introducers *introducers; // for each of `shape->functions`
 
-    // Worked out on demand, by the files of these names.
-    const struct ms_layouts *layouts[2];
-    const struct vptrs *vptrs[2];
+    // Worked out on demand, by the files of these names. Where two threads do so, the first counts.
+    const struct ms_layouts *_Atomic layouts[2];
+    const struct vptrs *_Atomic vptrs[2];
 };
 
-// Kept with the shape.
+// Kept with the shape, from the time that the shape is finished.
 struct ms_class *ms_class_of(struct shapes *shapes, const struct shape *shape);
 
 // NOT_VIRTUAL if it has none of that name.

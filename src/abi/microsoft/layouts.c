@@ -129,7 +129,7 @@ static void add_virtual_base(struct run *run, uint32_t index, uint64_t room, str
                 state.placed =
                     add_placed(run, (struct placed_base){state.placed, index,
                                                          state.size - variant->non_virtual_size});
-                states_add(run, &next, state);
+                states_add(run, &next, &state);
             }
         }
     states_advance(states, &next);
@@ -168,7 +168,7 @@ static void inherit_vtordisps(struct run *run, struct states *states)
 
                 state.vtordisps |= inherited_vtordisps(shape, base, variant->vtordisps);
                 state.oddity += variant->oddity;
-                states_add(run, &next, state);
+                states_add(run, &next, &state);
             }
         states_advance(states, &next);
     }
@@ -217,7 +217,7 @@ static void choose_vtordisps(struct run *run, struct states *states)
             state.vtordisps = sets[i];
             state.oddity += is_odd[i];
             state.required_align = 0;
-            states_add(run, &next, state);
+            states_add(run, &next, &state);
         }
     }
     states_advance(states, &next);
@@ -234,7 +234,7 @@ static void lay_out(struct run *run, struct results *results)
         SCOPED(states_free) struct states states = {0};
 
         VECTOR_EACH (state, &start.list)
-            states_add(run, &states, *state);
+            states_add(run, &states, state);
         add_virtual_bases(run, order->placed, &states);
         VECTOR_EACH (state, &states.list)
             finish(run, *state, results);
@@ -278,7 +278,20 @@ static bool may_have_empty_bases(struct shapes *shapes, const struct shape *shap
     return shape->is_empty;
 }
 
-// A limit above the size of a pointer has no effect.
+// A limit above the size of a pointer has no effect. Nor has one that no alignment of the unpacked
+// run exceeds: it would give the same layouts again, only as odder ones.
+static void try_all_packings(struct run *run, struct results *results)
+{
+    uint64_t *pack = &run->assumed.pack;
+
+    run->widest = *pack = 0;
+    lay_out(run, results);
+
+    uint64_t most = MIN(run->shape->record->toolchain->target.pointer_size, run->widest / 2);
+    for (*pack = 1; *pack <= most && run->steps_left; *pack *= 2)
+        lay_out(run, results);
+}
+
 static void try_all_assumptions(struct run *run, struct results *results)
 {
     const struct record *record = run->shape->record;
@@ -296,12 +309,10 @@ static void try_all_assumptions(struct run *run, struct results *results)
     int ways = 1 + may_have_empty_bases(run->shapes, run->shape);
     for (assumed->required_align = least; assumed->required_align <= most;
          assumed->required_align *= 2)
-        for (assumed->pack = 0; assumed->pack <= record->toolchain->target.pointer_size;
-             assumed->pack = MAX(2 * assumed->pack, 1))
-            for (int way = 0; way < ways && run->steps_left; way++) {
-                assumed->has_empty_bases = way;
-                lay_out(run, results);
-            }
+        for (int way = 0; way < ways; way++) {
+            assumed->has_empty_bases = way;
+            try_all_packings(run, results);
+        }
 }
 
 // Nothing proves that a class has no unnamed bit-field, but one that is laid out just as it would
@@ -345,14 +356,15 @@ const struct ms_layouts *ms_layouts_of(struct shapes *shapes, const struct shape
                                        enum ms_reach reach)
 {
     struct ms_class *class = ms_class_of(shapes, shape);
+    const struct ms_layouts *known = class->layouts[reach];
 
-    if (!class->layouts[reach]) {
-        struct ms_layouts layouts =
-            search((struct run){.shapes = shapes, .shape = shape, .reach = reach}, &shapes->arena);
+    if (known)
+        return known;
 
-        class->layouts[reach] = arena_copy(&shapes->arena, &layouts, sizeof layouts);
-    }
-    return class->layouts[reach];
+    struct ms_layouts found =
+        search((struct run){.shapes = shapes, .shape = shape, .reach = reach}, &shapes->arena);
+    const struct ms_layouts *own = arena_copy(&shapes->arena, &found, sizeof found);
+    return atomic_compare_exchange_strong(&class->layouts[reach], &known, own) ? own : known;
 }
 
 const struct ms_layouts *ms_likely_layouts(struct shapes *shapes, const struct shape *shape)

@@ -30,6 +30,7 @@ static unsigned least_oddity(const struct ms_layouts *layouts)
 // multiple of its alignment. Like it, this takes a class that shows no sign of packing as plain.
 static void finish(struct shapes *shapes, struct shape *shape)
 {
+    ms_class_of(shapes, shape); // no shape may change once other threads can see it
     if (shape->virtual_base_count == 0)
         return;
 
@@ -112,7 +113,7 @@ static void list_base_footprints(struct shapes *shapes, const struct shape *shap
 
 const struct cxx_abi microsoft_abi = {
     .offset_table = "vbtable",
-    .adds_to_shapes = true,
+
     .classify = classify,
     .finish = finish,
     .member_pointer_size = member_pointer_size,

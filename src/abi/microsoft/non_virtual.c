@@ -24,9 +24,25 @@ struct part_run {
     uint64_t shift_align; // assumed at the start, and checked at the end
     uint64_t vfptr_shift;
     uint64_t pointer_size;
-    int last_base; // the non-virtual base that is declared last, or -1
+    bool has_pointer; // a vfptr or a vbptr of its own
+    int last_base;    // the non-virtual base that is declared last, or -1
     struct states states;
 };
+
+static bool has_own_pointer(const struct run *run)
+{
+    return run->class->has_own_vbptr || shape_has_own_vfptr(run->shape);
+}
+
+// Alignment only grows, so a state that has more than was assumed is at a dead end. What attributes
+// require matters only where it is more than the alignment, and forgetting it lets states merge.
+static void add_state(const struct part_run *part, struct states *states, struct state *state)
+{
+    if (state->required_align <= state->align)
+        state->required_align = 0;
+    if (!part->has_pointer || MAX(state->align, state->required_align) <= part->shift_align)
+        states_add(part->run, states, state);
+}
 
 // A base's offset less the vfptr's shift is either what the rules give, or that plus the vbptr's.
 static bool note_shift(const struct part_run *part, struct state *state, uint64_t offset,
@@ -52,7 +68,7 @@ static bool note_shift(const struct part_run *part, struct state *state, uint64_
 static bool place_base(const struct part_run *part, uint32_t index, bool is_first,
                        const struct ms_variant *variant, struct state *state)
 {
-    const struct run *run = part->run;
+    struct run *run = part->run;
     const struct shape *base = run->shape->bases[index].shape;
     uint64_t stated = part->record->bases[index].offset;
     uint64_t align = state_take_alignment(run, state, variant);
@@ -86,7 +102,7 @@ static void add_base(struct part_run *part, uint32_t index, bool is_first)
 
             if (variant->required_align <= part->shift_align &&
                 place_base(part, index, is_first, variant, &state))
-                states_add(run, &next, state);
+                add_state(part, &next, &state);
         }
     states_advance(&part->states, &next);
 }
@@ -154,8 +170,10 @@ static void add_member_as(struct part_run *part, const struct member *member, ui
     struct run *run = part->run;
     uint64_t most = MIN(run->assumed.required_align, part->shift_align);
     bool counts_align = !member->bit_size || part->record->kind != RECORD_UNION;
+    uint64_t least = MAX(variant->required_align, 1);
+    uint64_t without_effect = counts_align ? packed(run, variant->align) : 0;
 
-    for (uint64_t asked = MAX(variant->required_align, 1); asked <= most; asked *= 2)
+    for (uint64_t asked = least; asked <= most; asked = 2 * MAX(asked, without_effect))
         VECTOR_EACH (before, &part->states.list) {
             struct state state = *before;
             uint64_t align = MAX(state_take_alignment(run, &state, variant), asked);
@@ -164,7 +182,7 @@ static void add_member_as(struct part_run *part, const struct member *member, ui
             state.required_align = MAX(state.required_align, asked > 1 ? asked : 0);
             state.ends_empty = is_record ? state.ends_empty : before->ends_empty;
             if (place_member(part, member, size, align, &state))
-                states_add(run, next, state);
+                add_state(part, next, &state);
         }
 }
 
@@ -200,11 +218,10 @@ static void finish(const struct part_run *part, struct state state, struct state
 {
     struct run *run = part->run;
     uint64_t most = MAX(state.align, state.required_align);
-    bool has_pointer = part->vfptr_shift || run->class->has_own_vbptr;
 
-    if (has_pointer && most != part->shift_align)
+    if (part->has_pointer && most != part->shift_align)
         return;
-    if (has_pointer)
+    if (part->has_pointer)
         state.align = MAX(state.align, packed(run, part->pointer_size));
 
     uint64_t rounding = packed(run, state.align);
@@ -212,7 +229,7 @@ static void finish(const struct part_run *part, struct state state, struct state
     uint64_t limit = run->assumed.has_unnamed_fields ? size + MAX_HIDDEN_TAIL : size;
     for (state.shift = 0; size <= MIN(limit, part->record->size); size += rounding) {
         state.size = state.non_virtual_size = size;
-        states_add(run, result, state);
+        states_add(run, result, &state);
     }
 }
 
@@ -223,6 +240,7 @@ static void lay_out_with(struct run *run, uint64_t shift_align, struct states *r
                             .record = record,
                             .shift_align = shift_align,
                             .pointer_size = record->toolchain->target.pointer_size,
+                            .has_pointer = has_own_pointer(run),
                             .last_base = -1};
     uint64_t most_hidden = run->assumed.has_unnamed_fields ? packed(run, MAX_BIT_FIELD_ALIGN) : 1;
     struct states next = {0};
@@ -232,11 +250,11 @@ static void lay_out_with(struct run *run, uint64_t shift_align, struct states *r
     for (uint32_t i = 0; i < record->base_count; i++)
         part.last_base = record->bases[i].is_virtual ? part.last_base : (int)i;
     for (uint64_t align = 1; align <= most_hidden; align *= 2)
-        states_add(run, &part.states, (struct state){.align = align, .oddity = align > 1});
+        states_add(run, &part.states, &(struct state){.align = align, .oddity = align > 1});
     add_bases(&part);
     VECTOR_EACH (state, &part.states.list)
         if (place_vbptr(&part, state))
-            states_add(run, &next, *state);
+            states_add(run, &next, state);
     states_advance(&part.states, &next);
     ARRAY_EACH (member, record->members, record->member_count)
         if (!member->is_vfptr && part.states.list.count)
@@ -246,15 +264,42 @@ static void lay_out_with(struct run *run, uint64_t shift_align, struct states *r
     states_free(&part.states);
 }
 
+// The most that the bases and members could align to, if no attribute asked for more.
+static uint64_t largest_part_align(struct run *run)
+{
+    const struct record *record = run->shape->record;
+    align_set most = run->assumed.has_unnamed_fields ? MAX_BIT_FIELD_ALIGN : 1;
+
+    for (uint32_t i = 0; i < record->base_count + record->member_count; i++) {
+        const struct member *member =
+            i < record->base_count ? NULL : &record->members[i - record->base_count];
+        if (member ? member->is_vfptr : record->bases[i].is_virtual)
+            continue;
+
+        const struct type *type = member ? type_innermost(member->type) : NULL;
+        const struct shape *part =
+            member ? shape_of_type(run->shapes, type) : run->shape->bases[i].shape;
+        struct variants variants =
+            part ? variants_of_part(run, part, member ? AS_MEMBER : AS_BASE) : (struct variants){0};
+        if (!part && type)
+            most |= type_align(run->shapes, type);
+        ARRAY_EACH (variant, variants.items, variants.count)
+            most |= variant->align;
+    }
+    return packed(run, highest_bit(most));
+}
+
 void lay_out_non_virtual_part(struct run *run, struct states *result)
 {
-    uint64_t most = MAX(highest_bit(run->shape->record->size), 1);
-
-    if (!shape_has_own_vfptr(run->shape) && !run->class->has_own_vbptr) {
+    if (!has_own_pointer(run)) {
         lay_out_with(run, run->assumed.required_align, result);
         return;
     }
-    most = MIN(most, MAX(run->assumed.required_align, MAX_NATURAL_ALIGN));
+
+    uint64_t largest = largest_part_align(run);
+    uint64_t natural = MIN(largest, (uint64_t)MAX_NATURAL_ALIGN);
+    uint64_t most = MIN(MAX(highest_bit(run->shape->record->size), 1),
+                        MAX(run->assumed.required_align, natural));
     for (uint64_t align = 1; align <= most; align *= 2)
         lay_out_with(run, align, result);
 }

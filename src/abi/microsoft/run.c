@@ -2,6 +2,10 @@
 
 #include "base/hash.h"
 
+enum {
+    UNINDEXED_STATES = 8,
+};
+
 static uint64_t hash_state(const struct state *state)
 {
     uint64_t flags = state->leads_empty | state->ends_empty << 1 | state->previous_ends_empty << 2;
@@ -22,24 +26,46 @@ static uint64_t hash_state(const struct state *state)
     return hash;
 }
 
-void states_add(struct run *run, struct states *states, struct state state)
+static bool states_are_equal(const struct state *a, const struct state *b)
 {
-    if (run->steps_left == 0 || state.size > run->shape->record->size ||
-        (state.oddity && run->reach == PLAIN_LAYOUTS))
+    return a->align == b->align && a->required_align == b->required_align && a->size == b->size &&
+           a->non_virtual_size == b->non_virtual_size && a->vbptr_offset == b->vbptr_offset &&
+           a->vtordisps == b->vtordisps && a->leads_empty == b->leads_empty &&
+           a->ends_empty == b->ends_empty && a->previous_ends_empty == b->previous_ends_empty &&
+           a->shift == b->shift && a->first_shifted == b->first_shifted &&
+           a->after_unshifted == b->after_unshifted && a->placed == b->placed;
+}
+
+// Most sets have a few states, among which comparing costs less than hashing.
+static struct state *find_state(struct states *states, const struct state *state)
+{
+    ARRAY_EACH (known, states->list.items, MIN(states->list.count, (size_t)UNINDEXED_STATES))
+        if (states_are_equal(known, state))
+            return known;
+    if (states->list.count <= UNINDEXED_STATES)
+        return NULL;
+
+    uintptr_t position = (uintptr_t)map_get(&states->positions, hash_state(state));
+    return position ? &states->list.items[position - 1] : NULL;
+}
+
+void states_add(struct run *run, struct states *states, const struct state *state)
+{
+    if (run->steps_left == 0 || state->size > run->shape->record->size ||
+        (state->oddity && run->reach == PLAIN_LAYOUTS))
         return;
     run->steps_left--;
 
-    uint64_t key = hash_state(&state);
-    uintptr_t position = (uintptr_t)map_get(&states->positions, key);
-    if (position) {
-        struct state *known = &states->list.items[position - 1];
-
-        known->oddity = MIN(known->oddity, state.oddity);
+    struct state *known = find_state(states, state);
+    if (known) {
+        known->oddity = MIN(known->oddity, state->oddity);
         return;
     }
-    VECTOR_PUSH(&states->list, state);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the list moves, so its addresses cannot be kept
-    map_put(&states->positions, key, (void *)(uintptr_t)states->list.count);
+    VECTOR_PUSH(&states->list, *state);
+    if (states->list.count > UNINDEXED_STATES)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the list moves, so its addresses cannot be
+        // kept
+        map_put(&states->positions, hash_state(state), (void *)(uintptr_t)states->list.count);
 }
 
 void states_free(struct states *states)
@@ -53,16 +79,6 @@ void states_advance(struct states *states, struct states *next)
     states_free(states);
     *states = *next;
     *next = (struct states){0};
-}
-
-uint64_t state_take_alignment(const struct run *run, struct state *state,
-                              const struct ms_variant *part)
-{
-    state->align = MAX(state->align, packed(run, part->align));
-    state->required_align = MAX(state->required_align, part->required_align);
-    state->ends_empty = part->ends_empty;
-    state->oddity += part->oddity;
-    return MAX(packed(run, part->align), part->required_align);
 }
 
 static struct ms_variant as_used(struct ms_variant variant, enum part_use use)

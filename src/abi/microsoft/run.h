@@ -40,7 +40,7 @@ struct state {
 
 struct states {
     VECTOR(struct state) list;
-    struct map positions; // from a state's hash to its place in the list, counted from 1
+    struct map positions; // for all but the first few: from a hash to a place, counted from 1
 };
 
 struct run {
@@ -51,24 +51,35 @@ struct run {
     struct assumptions assumed;
     const uint64_t *known_offsets; // or NULL
     size_t steps_left;             // 0 once the search has given up
+    uint64_t widest; // the largest alignment that a limit on packing could have lowered so far
     struct arena arena;
     struct map placed_bases, variants;
 };
 
-void states_add(struct run *run, struct states *states, struct state state);
+void states_add(struct run *run, struct states *states, const struct state *state);
 void states_free(struct states *states);
 
 // Moves `next` into `states`, and leaves it empty.
 void states_advance(struct states *states, struct states *next);
 
-static inline uint64_t packed(const struct run *run, uint64_t align)
+static inline uint64_t packed(struct run *run, uint64_t align)
 {
+    run->widest = MAX(run->widest, align);
     return run->assumed.pack ? MIN(align, run->assumed.pack) : align;
 }
 
 // Takes a part's alignment into the state, and returns what the part's offset is a multiple of.
-uint64_t state_take_alignment(const struct run *run, struct state *state,
-                              const struct ms_variant *part);
+static inline uint64_t state_take_alignment(struct run *run, struct state *state,
+                                            const struct ms_variant *part)
+{
+    uint64_t align = packed(run, part->align);
+
+    state->align = MAX(state->align, align);
+    state->required_align = MAX(state->required_align, part->required_align);
+    state->ends_empty = part->ends_empty;
+    state->oddity += part->oddity;
+    return MAX(align, part->required_align);
+}
 
 // What a use of a class depends on. The variants that differ only otherwise count as one.
 enum part_use {

@@ -72,11 +72,12 @@ static void inherit(struct shapes *shapes, const struct shape *shape, uint32_t i
 const struct vptrs *vptrs_of(struct shapes *shapes, const struct shape *shape, enum vptr_kind kind)
 {
     struct ms_class *class = ms_class_of(shapes, shape);
+    const struct vptrs *known = class->vptrs[kind];
     SCOPED(map_free) struct map seen = {0};
     AUTO(free) vptr_list list = {0};
 
-    if (class->vptrs[kind])
-        return class->vptrs[kind];
+    if (known)
+        return known;
     if (kind == VFPTR ? shape_has_own_vfptr(shape) : class->has_own_vbptr)
         VECTOR_PUSH(
             &list,
@@ -88,7 +89,8 @@ const struct vptrs *vptrs_of(struct shapes *shapes, const struct shape *shape, e
     }
 
     struct vptrs vptrs = {ARENA_COPY_VECTOR(&shapes->arena, &list), list.count};
-    return class->vptrs[kind] = arena_copy(&shapes->arena, &vptrs, sizeof vptrs);
+    const struct vptrs *own = arena_copy(&shapes->arena, &vptrs, sizeof vptrs);
+    return atomic_compare_exchange_strong(&class->vptrs[kind], &known, own) ? own : known;
 }
 
 static struct subobject *find_within(struct subobject *subobject, const struct vptr *vptr)

@@ -175,8 +175,8 @@ static uint64_t nearness(const struct database_entry *entry, const char *source,
 
     if (is_same_stem && files_are_same(source, entry->file))
         return UINT64_MAX;
-    return (uint64_t)(entry->language == language) << 48 | common << 2 | is_same_stem * 2U |
-           (common == count_common_folders(entry->file, entry->file));
+    return (uint64_t)(entry->language == language) << 48 | common << 2 |
+           (uint64_t)is_same_stem << 1 | (common == count_common_folders(entry->file, entry->file));
 }
 
 static bool mentions(const char *path, const char *name)

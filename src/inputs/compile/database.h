@@ -23,8 +23,8 @@ struct compile_command {
 // The caller frees the path.
 char *database_find(const char *source);
 
-// `path` may be the folder that holds it. Errors start with the path.
-struct error *database_open(const char *path, struct database **result) MUST_CHECK;
+// `named` may be the folder that holds it. Errors start with the path.
+struct error *database_open(const char *named, struct database **result) MUST_CHECK;
 void database_free(struct database *database);
 const char *database_path(const struct database *database);
 

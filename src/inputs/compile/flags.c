@@ -108,8 +108,8 @@ struct parser {
 // One flag with its value.
 struct flag {
     const char *word;
-    const char *value; // in `word`, or the word after it; NULL for a rule that takes none
-    bool is_joined;
+    const char *value; // in `word`, or the word after it; "" for a rule that takes none
+    bool has_value, is_joined;
 };
 
 void compile_flags_free(struct compile_flags *flags)
@@ -172,7 +172,7 @@ static void apply(const struct parser *parser, enum action action, struct flag f
 
     switch (action) {
     case ACTION_KEEP:
-        if (flag.value)
+        if (flag.has_value)
             keep_with_value(parser, flag, flag.value);
         else if (is_users || !names_a_file(flag.word))
             keep_word(parser, flag.word);
@@ -256,7 +256,7 @@ static struct error *parse_passed_on(const struct parser *parser, const string_l
 static struct error *parse(const struct parser *parser, const string_list *words)
 {
     for (size_t i = 0; i < words->count; i++) {
-        struct flag flag = {.word = words->items[i]};
+        struct flag flag = {.word = words->items[i], .value = ""};
         size_t length = 0;
         const struct flag_rule *rule = find_rule(flag.word, &length);
 
@@ -273,6 +273,7 @@ static struct error *parse(const struct parser *parser, const string_list *words
                 flag.word[length] == '=' && (flag.word[1] == '-' || rule->action == ACTION_SPECS);
             if (rule->takes_value && !flag.is_joined && i + 1 == words->count)
                 return error_new(ERROR_INPUT, "%s lacks its value", flag.word);
+            flag.has_value = rule->takes_value;
             if (rule->takes_value)
                 flag.value = flag.is_joined ? flag.word + length : words->items[++i];
             apply(parser, rule->action, flag);
