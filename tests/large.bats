@@ -123,3 +123,90 @@ EOF
         same "$output" "$(layoutdump --format json ./*.o 2>/dev/null)"
     done
 }
+
+@test "C namesakes that differ in one detail of one member stay apart, linked or not" {
+    local compiler detail number
+    mkdir objects
+    for compiler in gcc clang; do
+        number=0
+        # The last one repeats the first.
+        for detail in '' -DNAME=other -DSHORT=j -DTYPE=unsigned -DBITS=4 -DINNER=float -DPARAMETER=long \
+            '-DALIGN=_Alignas(4)' ''; do
+            compile_c -fPIC -fno-eliminate-unused-debug-types -I"$LARGE" ${detail:+"$detail"} <<'EOF'
+#include "common.c"
+#ifndef NAME
+#define NAME count
+#endif
+#ifndef SHORT
+#define SHORT i
+#endif
+#ifndef TYPE
+#define TYPE int
+#endif
+#ifndef BITS
+#define BITS 3
+#endif
+#ifndef INNER
+#define INNER int
+#endif
+#ifndef PARAMETER
+#define PARAMETER int
+#endif
+#ifndef ALIGN
+#define ALIGN
+#endif
+struct twin {
+    int NAME, SHORT;
+    TYPE value;
+    unsigned flags : BITS;
+    union { INNER number; char letter; };
+    char before;
+    ALIGN char after;
+    void (*call)(int, PARAMETER);
+};
+#define LATER(n) struct later##n { int a, b, c, d, e, f, g, h, i, j, k, l, m, o, p, q, r, s, t, u; };
+#define SEVEN(n) LATER(n##0) LATER(n##1) LATER(n##2) LATER(n##3) LATER(n##4) LATER(n##5) LATER(n##6)
+SEVEN(1) SEVEN(2)
+EOF
+            mv t.o "objects/$((++number)).o"
+        done
+        gcc -shared -o all.so objects/*.o
+        for inputs in all.so objects; do
+            expect_json '[.types[] | select(.name == "twin")] | length' 8 -j3 "$inputs"
+            expect_same_by_walk "$inputs"
+            expect_exit 0 --verify-index "$inputs"
+        done
+    done
+}
+
+@test "a C struct that is written inside another, a prototype or a function is found by name" {
+    for compiler in gcc clang; do
+        compile_c <<'EOF'
+struct outer { struct inner { char a; int b; } in; void (*call)(struct given { char a; long b; } *); } o;
+int f(void) { struct holder { struct local { char a; short b; } l; } h = {0}; return h.l.b; }
+EOF
+        expect_rows inner 'a@0 pad3 b@4' t.o
+        expect_rows given 'a@0 pad7 b@8' t.o
+        expect_rows local 'a@0 pad1 b@2' t.o
+    done
+}
+
+@test "diagrams that are drawn side by side are those of one thread, with the same notes" {
+    local i
+    {
+        echo 'struct Hidden { virtual void key(); }; struct Root { virtual Root *self(); int r; };'
+        for i in {1..500}; do
+            echo "struct A$i : virtual Root { A$i *self() { return this; } char a[$i]; };"
+            echo "struct B$i : A$i { long b; } b$i; struct C$i : Hidden { char c; } c$i;"
+        done
+    } >classes.cpp
+    g++ -g -c classes.cpp -o itanium.o
+    clang --target=x86_64-pc-windows-msvc -g -gcodeview -c classes.cpp -o microsoft.o
+    objcopy --only-keep-debug itanium.o derived.o
+    for file in itanium.o derived.o microsoft.o; do
+        layoutdump -j1 --color always $file >one 2>one.notes
+        (($(grep -c 'class [ABC][0-9]*.size' one) == 1500))
+        layoutdump -j4 --color always $file 2>notes | cmp - one
+        cmp notes one.notes
+    done
+}

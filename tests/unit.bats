@@ -12,6 +12,10 @@ needs "$BUILT/unit-tests"
     "$BUILT/unit-tests" pipeline
 }
 
+@test "unit: the set that threads share" {
+    "$BUILT/unit-tests" shared-set
+}
+
 @test "unit: name normalisation" {
     "$BUILT/unit-tests" spelling
 }

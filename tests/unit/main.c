@@ -9,9 +9,10 @@ int main(int count, char **arguments)
         const char *name;
         int (*run)(void);
     } groups[] = {
-        {"cursor", test_cursor},     {"expressions", test_expressions},
-        {"matching", test_matching}, {"order", test_order_search},
-        {"pipeline", test_pipeline}, {"spelling", test_spelling},
+        {"cursor", test_cursor},         {"expressions", test_expressions},
+        {"matching", test_matching},     {"order", test_order_search},
+        {"pipeline", test_pipeline},     {"spelling", test_spelling},
+        {"shared-set", test_shared_set},
     };
 
     for (size_t i = 0; count == 2 && i < ARRAY_LENGTH(groups); i++)

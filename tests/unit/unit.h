@@ -18,4 +18,5 @@ int test_expressions(void);
 int test_matching(void);
 int test_order_search(void);
 int test_pipeline(void);
+int test_shared_set(void);
 int test_spelling(void);
