@@ -17,10 +17,11 @@ import pdb_speed
 import queries
 import release
 import scaling
+import serial
 import speed
 import tracing
 
-PARTS = {"speed": speed, "release": release, "pdb": pdb_speed, "queries": queries,
+PARTS = {"speed": speed, "release": release, "serial": serial, "pdb": pdb_speed, "queries": queries,
          "scaling": scaling, "census": census, "trace": tracing}
 
 

@@ -31,7 +31,7 @@ struct handle_access {
         struct bytes bytes;
     } sections[DEBUG_SECTION_COUNT + 1]; // section 0 is empty, as in ELF
     unsigned count;
-    struct bytes own_abbrevs; // empty where the file's own serve
+    struct own_abbrevs own_abbrevs;
 };
 
 const char *libdwarf_version(void)
@@ -126,16 +126,14 @@ static struct handle_access *offer_unit(const struct unit *unit)
     const struct bytes *all = unit->source->sections.of;
     struct handle_access *access = xmalloc(sizeof *access);
 
-    *access = (struct handle_access){{access, &methods}, unit, {{"", {0}}}, 1, {0}};
-    if (unit->source->may_upset_libdwarf)
-        access->own_abbrevs = plain_abbrevs_for(unit);
-    if (!access->own_abbrevs.size)
-        access->own_abbrevs = root_first_abbrevs_for(unit);
+    *access =
+        (struct handle_access){{access, &methods}, unit, {{"", {0}}}, 1, own_abbrevs_for(unit)};
     offer(access, unit->section, unit->bytes);
     offer(access, DEBUG_ABBREV,
-          access->own_abbrevs.size ? access->own_abbrevs
-                                   : bytes_slice(all[DEBUG_ABBREV], unit->abbrev_start,
-                                                 all[DEBUG_ABBREV].size - unit->abbrev_start));
+          access->own_abbrevs.size
+              ? (struct bytes){access->own_abbrevs.buffer.data, access->own_abbrevs.size}
+              : bytes_slice(all[DEBUG_ABBREV], unit->abbrev_start,
+                            all[DEBUG_ABBREV].size - unit->abbrev_start));
     offer(access, DEBUG_STR, all[DEBUG_STR]);
     offer(access, DEBUG_LINE_STR, all[DEBUG_LINE_STR]);
     offer(access, DEBUG_ADDR, all[DEBUG_ADDR]); // libdwarf looks up the unit's address on opening
@@ -175,7 +173,7 @@ void handle_close(struct handle *handle)
 {
     if (handle->debug)
         FINISH(handle->debug);
-    free((void *)handle->access->own_abbrevs.data);
+    own_abbrevs_release(handle->unit, handle->access->own_abbrevs);
     free(handle->access);
     free(handle);
 }

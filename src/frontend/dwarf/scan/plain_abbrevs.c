@@ -68,17 +68,32 @@ static bool add_attributes(struct text *table, struct cursor *cursor, unsigned v
     return has_changed;
 }
 
-// Nothing reads what lies before the table, so those pages are never touched.
-static struct bytes section_around(const struct unit *unit, const struct text *table)
+// Nothing reads what lies before the table, so those pages are never touched. The memory is passed
+// on from unit to unit, since mapping it anew would cost more than reordering a table saves.
+static struct own_abbrevs section_around(const struct unit *unit, const struct text *table)
 {
-    size_t size = unit->abbrev_offset + table->length + 1;
-    uint8_t *section = xmalloc(size);
+    struct source *source = unit->source;
+    struct own_abbrevs own = {.size = unit->abbrev_offset + table->length + 1};
 
-    memcpy(section + unit->abbrev_offset, text_string(table), table->length + 1); // a 0 ends it
-    return (struct bytes){section, size};
+    if (source->spare_abbrevs.count)
+        own.buffer = source->spare_abbrevs.items[--source->spare_abbrevs.count];
+    if (own.buffer.size < own.size) {
+        free((void *)own.buffer.data);
+        own.buffer.size = MAX(own.size, source->sections.of[DEBUG_ABBREV].size);
+        own.buffer.data = xmalloc(own.buffer.size);
+    }
+    // The text's own NUL ends the table.
+    memcpy((uint8_t *)own.buffer.data + unit->abbrev_offset, text_string(table), table->length + 1);
+    return own;
 }
 
-struct bytes plain_abbrevs_for(const struct unit *unit)
+void own_abbrevs_release(const struct unit *unit, struct own_abbrevs own)
+{
+    if (own.size)
+        VECTOR_PUSH(&unit->source->spare_abbrevs, own.buffer);
+}
+
+static struct own_abbrevs in_plain_words(const struct unit *unit)
 {
     struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
     SCOPED(text_free) struct text table = {0};
@@ -90,10 +105,13 @@ struct bytes plain_abbrevs_for(const struct unit *unit)
         add_passed(&table, start, &cursor);
         has_changed |= add_attributes(&table, &cursor, unit->sizes.version);
     }
-    return has_changed && !cursor.failed ? section_around(unit, &table) : (struct bytes){0};
+    return has_changed && !cursor.failed ? section_around(unit, &table) : (struct own_abbrevs){0};
 }
 
-struct bytes root_first_abbrevs_for(const struct unit *unit)
+// libdwarf parses a table from the start until it meets the code that it needs, and it needs that
+// of the unit's own DIE first. gcc sorts the table by how often each is used, which puts that one
+// near the end, and a member's at the front.
+static struct own_abbrevs with_root_first(const struct unit *unit)
 {
     struct cursor die = cursor_at(unit->bytes, unit->header_size, false);
     struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
@@ -103,7 +121,7 @@ struct bytes root_first_abbrevs_for(const struct unit *unit)
     struct bytes root = {0};
 
     if (root_code < MIN_LATE_CODE)
-        return (struct bytes){0};
+        return (struct own_abbrevs){0};
     for (uint64_t code; (code = cursor_uleb(&cursor)) != 0; start = cursor.next) {
         cursor_uleb(&cursor);
         cursor_skip(&cursor, 1);
@@ -112,10 +130,18 @@ struct bytes root_first_abbrevs_for(const struct unit *unit)
             root = (struct bytes){start, (uint64_t)(cursor.next - start)};
     }
     if (!root.data || cursor.failed)
-        return (struct bytes){0};
+        return (struct own_abbrevs){0};
     text_add_span(&table, (const char *)root.data, root.size);
     text_add_span(&table, (const char *)cursor.start, (size_t)(root.data - cursor.start));
     text_add_span(&table, (const char *)root.data + root.size,
                   (size_t)(start - root.data) - root.size);
     return section_around(unit, &table);
+}
+
+struct own_abbrevs own_abbrevs_for(const struct unit *unit)
+{
+    struct own_abbrevs own =
+        unit->source->may_upset_libdwarf ? in_plain_words(unit) : (struct own_abbrevs){0};
+
+    return own.size ? own : with_root_first(unit);
 }

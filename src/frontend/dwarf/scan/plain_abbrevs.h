@@ -1,4 +1,4 @@
-// Abbreviations, put in words that every libdwarf knows.
+// Abbreviations, put in words that every libdwarf knows, and in an order that it reads quickly.
 //
 // libdwarf refuses a whole unit over two things that clang writes. Both can be said in another way
 // without changing a byte of the DIEs:
@@ -19,12 +19,12 @@ enum {
 // A quick look at a whole section, which can say yes in error.
 bool abbrevs_may_have_extensions(struct bytes section);
 
-// A section that has the unit's table, rewritten, at the unit's offset. The caller frees its data.
-// It is empty if there is nothing to rewrite.
-struct bytes plain_abbrevs_for(const struct unit *unit);
+// A section that has the unit's table, rewritten, at the unit's offset.
+struct own_abbrevs {
+    struct bytes buffer;
+    uint64_t size; // 0 where the file's own section serves
+};
 
-// The same for a table that only has its order changed. libdwarf parses a table from the start
-// until it meets the code that it needs, and it needs that of the unit's own DIE first. gcc sorts
-// the table by how often each is used, which puts that one near the end, and a member's at the
-// front.
-struct bytes root_first_abbrevs_for(const struct unit *unit);
+// Both are for libdwarf's thread alone.
+struct own_abbrevs own_abbrevs_for(const struct unit *unit);
+void own_abbrevs_release(const struct unit *unit, struct own_abbrevs own);

@@ -181,6 +181,9 @@ void source_close(struct source *source)
     VECTOR_EACH (unit, &source->units)
         name_filter_free(&(*unit)->defined_names);
     VECTOR_FREE(&source->units);
+    VECTOR_EACH (buffer, &source->spare_abbrevs)
+        free((void *)buffer->data);
+    VECTOR_FREE(&source->spare_abbrevs);
     map_free(&source->by_signature);
     map_free(&source->by_line_table);
     arena_free(&source->arena);
