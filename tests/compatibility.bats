@@ -11,6 +11,7 @@ build_client() {
 
 @test "every function of the released header is still exported, with the same type" {
     local declarations
+    export CCACHE_DISABLE=1 # ccache does not keep the file of -aux-info
     gcc -x c -fsyntax-only -aux-info released "$FIXTURES/formats/api-v1/layoutdump.h"
     gcc -x c -fsyntax-only -aux-info present "$ROOT/include/layoutdump.h"
     declarations=$(grep -oP 'extern .*layoutdump_.*' released | sort)

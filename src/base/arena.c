@@ -46,6 +46,13 @@ void *arena_alloc(struct arena *arena, size_t size)
     return memset(reserve(arena, size), 0, size);
 }
 
+void *arena_alloc_aligned(struct arena *arena, size_t size, size_t align)
+{
+    char *memory = arena_alloc(arena, size + align - ARENA_ALIGN);
+
+    return memory + (align_up((uintptr_t)memory, align) - (uintptr_t)memory);
+}
+
 void *arena_copy(struct arena *arena, const void *data, size_t size)
 {
     return size ? memcpy(reserve(arena, size), data, size) : NULL;

@@ -12,6 +12,7 @@ struct arena {
 
 // The memory is zeroed.
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_alloc_aligned(struct arena *arena, size_t size, size_t align);
 void *arena_copy(struct arena *arena, const void *data, size_t size);
 char *arena_strdup(struct arena *arena, const char *string);
 char *arena_strndup(struct arena *arena, const char *string, size_t length);

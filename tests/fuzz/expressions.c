@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "live/values/expression.h"
+#include "model/store.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -390,8 +390,9 @@ const struct record *decode_record(struct decoder *decoder, struct node node,
     if (!read_heading(decoder, node, mention, draft) ||
         !take_size_of_backing(decoder, node, record))
         return NULL;
-    read_deferred_children(node.outline, node.index);
-    OUTLINE_EACH_CHILD (child, node.outline, node.index)
+
+    uint32_t holder = read_children(node.outline, node.index);
+    OUTLINE_EACH_CHILD (child, node.outline, holder)
         if (!add_child(decoder, node_at(node, child), draft))
             return NULL;
     if (draft->flags & DIE_OBJC_CLASS && is_c_family(record->toolchain))

@@ -16,7 +16,8 @@ enum {
 // Entries are in tree order, so stepping into a pack is just not stepping over it.
 static void list_parameters(struct node node, entry_list *parameters)
 {
-    for (uint32_t index = node.index + 1; index < node_entry(node)->after;) {
+    for (uint32_t index = outline_first_parameter(node.outline, node.index);
+         index < node_entry(node)->after;) {
         const struct entry *entry = outline_entry(node.outline, index);
         bool is_pack = entry->tag == DW_TAG_GNU_template_parameter_pack;
 

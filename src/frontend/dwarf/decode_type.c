@@ -223,9 +223,9 @@ const struct type *decode_function(struct decoder *decoder, struct node node, un
     SCOPED_VECTOR(const struct type *) parameters = {0};
     unsigned qualifiers = (die_flags & DIE_LVALUE_ONLY ? QUALIFIER_LVALUE : 0) |
                           (die_flags & DIE_RVALUE_ONLY ? QUALIFIER_RVALUE : 0);
+    uint32_t holder = read_children(node.outline, node.index);
 
-    read_deferred_children(node.outline, node.index);
-    OUTLINE_EACH_CHILD (child, node.outline, node.index) {
+    OUTLINE_EACH_CHILD (child, node.outline, holder) {
         const struct entry *entry = outline_entry(node.outline, child);
 
         draft.is_variadic |= entry->tag == DW_TAG_unspecified_parameters;

@@ -88,7 +88,8 @@ static struct error *visit(struct walk *walk)
 
     struct entry *parent = &walk->outline->entries.items[level.enclosing];
     bool is_kept = outline_kept_roles(walk->outline, parent) >> die_role(tag) & 1;
-    parent->flags |= flags_given_to_parent(die_role(tag));
+    if (die_role(tag) == ROLE_TEMPLATE_PARAMETER)
+        outline_note_template(walk->outline, level.enclosing);
     if (is_kept)
         PASS(add_entry(walk, level.die, level.enclosing));
     status = dwarf_child(level.die, &child, &failure);

@@ -241,6 +241,7 @@ static struct usual_child usual_child_of(const struct abbrev *abbrev)
         .type = masked(abbrev->fields[SLOT_TYPE]),
         .line = masked(abbrev->fields[SLOT_LINE]),
         .trait = masked(abbrev->fields[SLOT_TRAIT]),
+        .trait_weight = abbrev->weights[0],
         .constant = abbrev->common.traits + abbrev->hash_of_constants,
     };
 }
@@ -249,12 +250,14 @@ static void note_deferral(struct abbrev *abbrev)
 {
     const struct entry *common = &abbrev->common;
 
-    abbrev->deferred_tag = tag_is_record(common->tag)              ? DW_TAG_member
-                           : common->tag == DW_TAG_subroutine_type ? DW_TAG_formal_parameter
-                                                                   : 0;
-    if (abbrev->has_fields && !abbrev->has_children && common->type_class == CLASS_UNIT_REFERENCE &&
+    if (common->origin_class == CLASS_OTHER)
+        abbrev->deferred_tag = tag_is_record(common->tag)              ? DW_TAG_member
+                               : common->tag == DW_TAG_subroutine_type ? DW_TAG_formal_parameter
+                                                                       : 0;
+    if ((common->tag == DW_TAG_member || common->tag == DW_TAG_formal_parameter) &&
+        abbrev->has_fields && !abbrev->has_children && common->type_class == CLASS_UNIT_REFERENCE &&
         common->origin_class == CLASS_OTHER && !(common->flags & ENTRY_DECLARATION))
-        abbrev->deferrable_tag = common->tag;
+        abbrev->deferrable_tag = (uint8_t)common->tag;
     abbrev->hash_of_constants =
         common->line * LINE_WEIGHT + (common->flags << 8 | abbrev->name_class) * KIND_WEIGHT;
     abbrev->usual = usual_child_of(abbrev);
@@ -304,7 +307,7 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
     abbrev->role = (uint8_t)die_role(tag);
     abbrev->has_children = cursor_u8(cursor) != 0;
     abbrev->is_named_type = tag_is_record((unsigned)tag) || tag_is_typedef((unsigned)tag);
-    abbrev->parent_flags = flags_given_to_parent(abbrev->role);
+
     abbrev->is_landmark = tag_is_landmark((unsigned)tag);
     abbrev->is_wrapper = tag_is_wrapper((unsigned)tag);
     abbrev->common.tag = (uint16_t)tag;
@@ -350,7 +353,7 @@ static const struct abbrev *recall_or_compile(struct abbrev_table *table, struct
     struct abbrev *abbrev = map_get(&table->by_bytes, key);
     if (abbrev)
         return abbrev;
-    abbrev = ARENA_NEW(&table->arena, struct abbrev);
+    abbrev = arena_alloc_aligned(&table->arena, sizeof *abbrev, _Alignof(struct abbrev));
     if (!compile_abbrev(table, &start, unit, abbrev))
         return NULL;
     map_put(&table->by_bytes, key, abbrev);

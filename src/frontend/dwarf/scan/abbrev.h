@@ -44,6 +44,7 @@ struct field {
 enum {
     TRAIT_FIELDS = 3,
     MAX_USUAL_SIZE = 28,
+    CACHE_LINE = 64,
 };
 
 // The same in fewer instructions, where the word that starts at `start` is known to be there.
@@ -57,6 +58,7 @@ struct usual_child {
     uint32_t tag; // 0 for any other DIE
     uint32_t size;
     struct masked_field name, type, line, trait;
+    uint64_t trait_weight;
     uint64_t constant; // all that the abbreviation alone adds to its hash
 };
 
@@ -66,15 +68,14 @@ enum abbrev_state {
     ABBREV_READY,
 };
 
+// Each of the four parts fills a cache line of its own, and most DIEs need only one or two.
 struct abbrev {
-    struct plan skipping; // what follows any leading name
-    uint8_t state;        // enum abbrev_state
-    uint8_t role;         // enum die_role
-    uint8_t name_class;   // enum form_class
+    _Alignas(CACHE_LINE) struct plan skipping;      // what follows any leading name
+    struct field fields[SLOT_TRAIT + TRAIT_FIELDS]; // by slot
+    uint8_t state;                                  // enum abbrev_state
+    uint8_t role;                                   // enum die_role
+    uint8_t name_class;                             // enum form_class
     uint8_t sibling_size; // of a final DW_AT_sibling, which says where the children end; or 0
-    uint16_t parent_flags;
-    uint16_t deferred_tag;   // of the children that can be deferred, or 0
-    uint16_t deferrable_tag; // its own, if it can be deferred; else 0
     bool has_children;
     bool is_barren;               // it has a sibling, and no child can matter
     bool is_landmark, is_wrapper; // see struct outline
@@ -82,14 +83,17 @@ struct abbrev {
     bool starts_with_name;        // an inline one; fields count from its end
     bool has_fields;              // they hold all that is kept, and there is no `reading`
     bool has_rare_fields;         // an origin, a file or a second trait
-    bool describes_types, leads_elsewhere; // see the table
-
-    struct field fields[SLOT_TRAIT + TRAIT_FIELDS]; // by slot
-    struct plan reading;
-    struct usual_child usual;   // see deferred.c
-    uint64_t hash_of_constants; // for a deferred child: what `common` says beside its traits
+    uint8_t deferred_tag;         // of the children that can be deferred, or 0
+    uint8_t deferrable_tag;       // its own, if it can be deferred; else 0
     uint64_t weights[TRAIT_FIELDS];
-    struct entry common; // what the abbreviation alone says
+
+    _Alignas(CACHE_LINE) struct entry common; // what the abbreviation alone says
+
+    _Alignas(CACHE_LINE) struct usual_child usual; // see deferred.c
+    uint64_t hash_of_constants; // for a deferred child: what `common` says beside its traits
+
+    struct plan reading;
+    bool describes_types, leads_elsewhere; // see the table
 };
 
 struct abbrev_table {

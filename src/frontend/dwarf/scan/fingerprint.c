@@ -97,15 +97,18 @@ static uint64_t hash_deferred_children(struct hasher *hasher, uint32_t index, en
     const struct entry *entries = outline->entries.items;
     const uint64_t *hashes = hasher->hashes + reach;
     size_t count = outline->entries.count;
+    const struct deferred_child *child = &outline->deferred.items[entries[index].deferred.first];
 
-    ARRAY_EACH (offset, outline->type_offsets.items + index + 1, entries[index].after - index - 1) {
-        size_t type = last_in_stretch[*offset / OUTLINE_STRETCH];
-        uint64_t known =
-            type < count && entries[type].offset == *offset ? hashes[type * REACH_COUNT] : 0;
+    for (const struct deferred_child *end = child + entries[index].deferred.count; child < end;
+         child++) {
+        size_t type = last_in_stretch[child->type_offset / OUTLINE_STRETCH];
+        uint64_t known = type < count && entries[type].offset == child->type_offset
+                             ? hashes[type * REACH_COUNT]
+                             : 0;
 
-        hash = hash_step(hash, known & COMPUTED
-                                   ? known
-                                   : hash_reference(hasher, CLASS_UNIT_REFERENCE, *offset, reach));
+        hash = hash_step(hash, known & COMPUTED ? known
+                                                : hash_reference(hasher, CLASS_UNIT_REFERENCE,
+                                                                 child->type_offset, reach));
     }
     return hash_mix(hash, 0);
 }
@@ -114,7 +117,8 @@ static uint64_t hash_template_arguments(struct hasher *hasher, uint32_t index)
 {
     uint64_t hash = 0;
 
-    OUTLINE_EACH_CHILD (child, hasher->outline, index) {
+    for (uint32_t child = outline_first_parameter(hasher->outline, index);
+         child < entry_at(hasher, index)->after; child = entry_at(hasher, child)->after) {
         const struct entry *parameter = entry_at(hasher, child);
 
         if (die_role(parameter->tag) != ROLE_TEMPLATE_PARAMETER)

@@ -158,21 +158,49 @@ static bool can_give_name(const struct outline *outline, const struct entry *use
             (outline_entry(outline, user->parent)->flags & ENTRY_KEEPS_VARIABLES));
 }
 
+// Offers the names of the deferred members from `*position` on that lie before `offset`.
+static void offer_deferred_names(struct outline *outline, const uint8_t *marks, uint32_t *position,
+                                 uint64_t offset)
+{
+    const struct deferred_child *children = outline->deferred.items;
+    uint32_t next = *position;
+
+    for (size_t count = outline->deferred.count; next < count; next++) {
+        if (!is_marked(marks, children[next].type_offset))
+            continue;
+        if (children[next].offset > offset)
+            break;
+
+        uint32_t index = read_deferred_child(outline, next);
+        if (can_give_name(outline, outline_entry(outline, index)))
+            offer_name(outline, index);
+    }
+    *position = next;
+}
+
+// The first use of a type counts, so they are taken in the order of the file.
+static void offer_names(struct outline *outline, const uint8_t *marks)
+{
+    const uint32_t *type_offsets = outline->type_offsets.items;
+    uint32_t position = 0;
+
+    for (uint32_t index = 1, count = (uint32_t)outline->entries.count; index < count; index++) {
+        if (!is_marked(marks, type_offsets[index]) ||
+            !can_give_name(outline, outline_entry(outline, index)))
+            continue;
+        offer_deferred_names(outline, marks, &position, outline_entry(outline, index)->offset);
+        offer_name(outline, index);
+    }
+    offer_deferred_names(outline, marks, &position, UINT64_MAX);
+}
+
 void name_the_nameless(struct outline *outline)
 {
     struct trail trail = {0};
 
     lay_trail(&trail, outline);
-
-    const uint32_t *type_offsets = outline->type_offsets.items;
-    size_t count = trail.types.count ? outline->entries.count : 0;
-    for (uint32_t index = 1; index < count; index++) {
-        if (!is_marked(trail.marks, type_offsets[index]))
-            continue;
-        read_deferred_entry(outline, index);
-        if (can_give_name(outline, outline_entry(outline, index)))
-            offer_name(outline, index);
-    }
+    if (trail.types.count)
+        offer_names(outline, trail.marks);
     if (outline->toolchain.language == LANGUAGE_CXX)
         number_lambdas(outline, &trail);
     VECTOR_FREE(&trail.types);

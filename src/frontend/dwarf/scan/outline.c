@@ -110,7 +110,7 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
     struct unit_root *root = &outline->root;
 
     outline->entries.count = outline->fingerprints.count = 0;
-    outline->landmarks.count = outline->wrappers.count = 0;
+    outline->landmarks.count = outline->wrappers.count = outline->deferred.count = 0;
     outline->has_traits = false;
     outline->deferring_abbrevs = NULL;
     outline->merged_strings = outline->options->has_many_builds
@@ -139,6 +139,7 @@ void outline_free(struct outline *outline)
     VECTOR_FREE(&outline->type_offsets);
     VECTOR_FREE(&outline->landmarks);
     VECTOR_FREE(&outline->wrappers);
+    VECTOR_FREE(&outline->deferred);
 }
 
 void outline_enter(struct outline *outline, struct entry *entry)
@@ -164,6 +165,9 @@ void outline_enter(struct outline *outline, struct entry *entry)
 void outline_finish(struct outline *outline)
 {
     outline_leave(outline, 0);
+    // Room for the deferred children, so that no entry moves when they are read.
+    VECTOR_RESERVE(&outline->entries, outline->entries.count + outline->deferred.count);
+    VECTOR_RESERVE(&outline->type_offsets, outline->entries.count + outline->deferred.count);
     name_the_nameless(outline);
     if (outline->toolchain.language == LANGUAGE_RUST)
         mark_unsized_tails(outline);

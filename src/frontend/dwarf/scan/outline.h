@@ -48,25 +48,39 @@ enum entry_flag {
 
 // Entry 0 is the unit itself, so 0 also serves for "none".
 struct entry {
-    uint32_t offset; // of the DIE in the unit; 0 while the entry is deferred
+    uint32_t offset; // of the DIE in the unit
     uint32_t parent; // the nearest enclosing entry
-    union {
-        uint32_t after; // the first entry that is not inside this one
-        uint32_t deferred_offset;
-    };
-    uint32_t namer; // for a nameless type: the typedef, member or variable that it is known by
+    uint32_t after;  // the first entry that is not inside this one
+    uint32_t namer;  // for a nameless type: the typedef, member or variable that it is known by
     const char *name;
-    uint64_t type;   // DW_AT_type
-    uint64_t origin; // its specification, abstract origin, signature, import or containing type
+    uint64_t type; // DW_AT_type
+    union {
+        uint64_t origin; // its specification, abstract origin, signature, import or containing type
+        struct {
+            uint32_t first, count;
+        } deferred; // its children, with ENTRY_DEFERS_CHILDREN
+    };
     uint64_t traits; // a hash of its other attributes; from the scanner only
     uint32_t file;
     uint32_t line; // for a lambda, replaced by its number in its scope
     uint16_t tag;
     uint16_t flags;
     uint8_t type_class, origin_class; // enum form_class; CLASS_OTHER where there is none
+    // How far behind it its template parameters start, or 0 if that is not known. gcc puts them
+    // after all the members, which then need not be read in order to find them.
+    uint16_t parameter_distance;
 };
 
 typedef VECTOR(uint32_t) entry_list;
+
+// See deferred.h.
+struct deferred_child {
+    uint32_t type_offset; // 0 in a heading
+    union {
+        uint32_t offset;
+        uint32_t parent; // of a heading
+    };
+};
 
 struct outline {
     const struct read_options *options;
@@ -80,8 +94,8 @@ struct outline {
     VECTOR(uint64_t) fingerprints; // see fingerprint.h
     bool has_traits;
 
-    // The table that deferred entries are read with; NULL where none may be deferred.
-    const struct abbrev_table *deferring_abbrevs;
+    VECTOR(struct deferred_child) deferred;
+    const struct abbrev_table *deferring_abbrevs; // to read them with; NULL if none may be deferred
 
     struct bytes merged_strings; // see outline_hash_name
     uint64_t salt;
@@ -178,10 +192,16 @@ static inline unsigned outline_kept_roles(const struct outline *outline, const s
            (tag_is_record(parent->tag) ? 1U << ROLE_UNKNOWN : 0);
 }
 
-// What a DIE says of the entry around it, whether or not it is kept itself.
-static inline uint16_t flags_given_to_parent(enum die_role role)
+// For a template parameter that comes next, whether or not it is kept.
+static inline void outline_note_template(struct outline *outline, uint32_t parent)
 {
-    return role == ROLE_TEMPLATE_PARAMETER ? ENTRY_IS_TEMPLATE : 0;
+    struct entry *entry = &outline->entries.items[parent];
+
+    if (entry->flags & ENTRY_IS_TEMPLATE)
+        return;
+    entry->flags |= ENTRY_IS_TEMPLATE;
+    if (outline->entries.count - parent <= UINT16_MAX)
+        entry->parameter_distance = (uint16_t)(outline->entries.count - parent);
 }
 
 // A producer makes room with outline_reserve, fills in outline_next and calls outline_append. If
@@ -210,6 +230,12 @@ static inline const struct entry *outline_entry(const struct outline *outline, u
 #define OUTLINE_EACH_CHILD(child, outline, index)                                    \
     for (uint32_t child = (index) + 1; child < outline_entry(outline, index)->after; \
          child = outline_entry(outline, child)->after)
+
+// The child at which a search for template parameters can start.
+static inline uint32_t outline_first_parameter(const struct outline *outline, uint32_t index)
+{
+    return index + MAX(outline_entry(outline, index)->parameter_distance, 1U);
+}
 
 enum {
     OUTLINE_STRETCH = 4,

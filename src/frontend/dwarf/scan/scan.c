@@ -67,7 +67,8 @@ ALWAYS_INLINE struct scan_scope scan_die(struct scanner *scanner, const struct s
     struct entry *entry = outline_next(outline);
     bool is_kept = scope.kept_roles >> abbrev->role & 1;
 
-    outline->entries.items[scope.entry].flags |= abbrev->parent_flags;
+    if (abbrev->role == ROLE_TEMPLATE_PARAMETER)
+        outline_note_template(outline, scope.entry);
     if (is_kept) {
         stepper_read(stepper, die, entry);
         entry->offset = (uint32_t)die->start;
@@ -83,7 +84,7 @@ ALWAYS_INLINE struct scan_scope scan_die(struct scanner *scanner, const struct s
     VECTOR_PUSH(&scanner->enclosing, scope);
     if (!is_kept)
         return scope;
-    entry = &outline->entries.items[index]; // an attempt to defer may have moved it
+
     outline_enter(outline, entry);
     return (struct scan_scope){index, outline_kept_roles(outline, entry)};
 }

@@ -7,6 +7,10 @@
 // A position past the end of every unit, which stays there when a DIE's size is added.
 #define STEP_FAILED (UINT64_C(1) << 40)
 
+enum {
+    PREFETCH_DISTANCE = 2048,
+};
+
 struct stepper {
     const struct unit_root *root;
     const uint8_t *bytes;
@@ -29,6 +33,14 @@ uint64_t stepper_read_long_code(const struct unit *unit, uint64_t at, uint64_t *
 uint64_t stepper_skip_value(const struct unit *unit, uint64_t at, struct form form);
 void stepper_read_by_plan(const struct unit_root *root, const struct step *steps,
                           const struct abbrev *abbrev, uint64_t at, struct entry *entry);
+
+// Each DIE's place depends on the one before, so the processor cannot run ahead by itself, and its
+// own prefetching stops at the end of each page.
+ALWAYS_INLINE void stepper_prefetch(const uint8_t *die)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the unit
+    __builtin_prefetch((const void *)((uintptr_t)die + PREFETCH_DISTANCE));
+}
 
 ALWAYS_INLINE uint64_t stepper_skip_string(const struct stepper *stepper, uint64_t at)
 {
@@ -66,6 +78,7 @@ ALWAYS_INLINE bool stepper_next(const struct stepper *stepper, uint64_t at, stru
 {
     uint64_t code = stepper->bytes[at];
 
+    stepper_prefetch(stepper->bytes + at);
     *die = (struct stepped_die){.start = at++};
     if (code >= 0x80) {
         uint64_t long_code = 0;
