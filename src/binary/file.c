@@ -16,6 +16,7 @@ enum {
     // Below this, reading costs less than mapping.
     MIN_MAPPED_FILE_SIZE = 64 << 10,
     READ_STEP = 64 << 10,
+    MIN_FORGOTTEN_SIZE = 1 << 20,
 };
 
 static pthread_mutex_t mapped_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -49,6 +50,16 @@ const char *file_mapped_at(const void *address)
         file = file->next_mapped;
     pthread_mutex_unlock(&mapped_lock);
     return file->path;
+}
+
+void file_forget_pages(struct bytes bytes)
+{
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    size_t lead = align_up((uintptr_t)bytes.data, page) - (uintptr_t)bytes.data;
+
+    if (bytes.size >= MIN_FORGOTTEN_SIZE + lead && file_mapped_at(bytes.data))
+        (void)madvise((void *)(bytes.data + lead), (bytes.size - lead) / page * page,
+                      MADV_DONTNEED);
 }
 
 static struct error *system_error(void)

@@ -17,7 +17,7 @@ struct file *file_share(struct file *file);
 void file_release(struct file *file);
 DEFINE_AUTO(struct file, file_release)
 
-// The path of the file that is mapped at an address, or NULL. It is for a fatal signal's handler.
+// The path of the file that is mapped at an address, or NULL. A fatal signal's handler may call it.
 const char *file_mapped_at(const void *address);
 
 // Whether `path` is a regular file. Paths that come from inside an input are checked with this
@@ -28,3 +28,7 @@ bool file_is_empty(const char *path);
 // When it was last changed, in nanoseconds since 1970; 0 if that cannot be told.
 uint64_t file_modified(const char *path);
 bool files_are_same(const char *a, const char *b);
+
+// For bytes that are unlikely to be read again. Where they are a large part of a mapped file, they
+// stop counting as the program's memory. They can still be read.
+void file_forget_pages(struct bytes bytes);

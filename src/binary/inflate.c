@@ -1,5 +1,7 @@
 #include "binary/inflate.h"
 
+#include "binary/file.h"
+
 #include <inttypes.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -43,9 +45,19 @@ struct error *inflate_check_size(const struct section *section)
 
 enum {
     STRIDE = 1 << 20,
+    FORGETTING_STRIDE = 8 << 20,
     MAX_INPUT_STRIDE = 1 << 30, // ISA-L counts in 32 bits
     MAX_ZSTD_WINDOW_LOG = 30,
 };
+
+// `*forgotten` and `used` count the bytes of the input.
+static void forget_used_input(struct bytes input, uint64_t used, uint64_t *forgotten)
+{
+    if (used - *forgotten < FORGETTING_STRIDE)
+        return;
+    file_forget_pages(bytes_slice(input, *forgotten, used - *forgotten));
+    *forgotten = used;
+}
 
 static bool inflate_zlib(const struct section *section, uint8_t *output,
                          struct inflate_listener listener)
@@ -54,6 +66,7 @@ static bool inflate_zlib(const struct section *section, uint8_t *output,
     struct bytes input = section->bytes;
     uint64_t size = section->size;
     uint64_t done = 0;
+    uint64_t forgotten = 0;
 
     isal_inflate_init(state);
     state->crc_flag = ISAL_ZLIB;
@@ -70,6 +83,7 @@ static bool inflate_zlib(const struct section *section, uint8_t *output,
 
         bool is_stuck = state->next_out == output + done && state->next_in == taken;
         done = (uint64_t)(state->next_out - output);
+        forget_used_input(input, (uint64_t)(state->next_in - input.data), &forgotten);
         if ((is_stuck && state->block_state != ISAL_BLOCK_FINISH) ||
             !listener.on_progress(listener.context, done))
             return false;
@@ -84,6 +98,7 @@ static bool inflate_zstd(const struct section *section, uint8_t *output,
     ZSTD_inBuffer input = {section->bytes.data, section->bytes.size, 0};
     ZSTD_outBuffer written = {output, 0, 0};
     size_t unfinished = 1;
+    uint64_t forgotten = 0;
     bool is_sound = context != NULL;
 
     if (context)
@@ -93,6 +108,7 @@ static bool inflate_zstd(const struct section *section, uint8_t *output,
 
         written.size = MIN(written.pos + STRIDE, section->size);
         unfinished = ZSTD_decompressStream(context, &written, &input);
+        forget_used_input(section->bytes, input.pos, &forgotten);
         is_sound = !ZSTD_isError(unfinished) && input.pos + written.pos > before &&
                    listener.on_progress(listener.context, written.pos);
     }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "binary/file.h"
 #include "frontend/dwarf/decoder.h"
 #include "frontend/dwarf/sources.h"
 #include "frontend/dwarf/template_name.h"
@@ -13,6 +14,7 @@
 enum {
     MAX_REPORTS_PER_BUILD = 10,
     LOOK_AHEAD = 16,
+    FORGOTTEN_UNITS = 64, // at a time, and as many are left for the decoder to catch up
     // Below this many bytes of units, starting a thread costs more than it saves.
     MIN_PARALLEL_READ_SIZE = 256 << 10,
     // A program has a distinct type for every few thousand bytes of its units.
@@ -81,11 +83,29 @@ static void report(struct pass *pass, const struct unit *unit, uint64_t offset, 
         error_free(error);
 }
 
+// Units that follow each other usually lie end to end.
+static void forget_units(struct unit *const *units, size_t count)
+{
+    struct bytes run = {0};
+
+    ARRAY_EACH (unit, units, count) {
+        if (run.data && run.data + run.size == (*unit)->bytes.data) {
+            run.size += (*unit)->bytes.size;
+            continue;
+        }
+        file_forget_pages(run);
+        run = (*unit)->bytes;
+    }
+    file_forget_pages(run);
+}
+
 static void scan_next_unit(void *context, size_t index, size_t slot)
 {
     const struct pass *pass = context;
     struct unit_scan *scan = pass->reader->of_units.scans.items[slot];
 
+    if (index % FORGOTTEN_UNITS == 0 && index >= 2 * (size_t)FORGOTTEN_UNITS)
+        forget_units(pass->units + index - 2 * (size_t)FORGOTTEN_UNITS, FORGOTTEN_UNITS);
     unit_scan_run(scan, pass->units[index], pass->request->wanted);
     if (!pass->taken.keys || scan->error || !scan->outline.has_traits)
         return;
@@ -284,6 +304,17 @@ static bool take_next_unit(void *context, size_t index, size_t slot)
     return take_scan(pass, pass->reader->of_units.scans.items[slot]);
 }
 
+static void share_what_is_taken(struct pass *pass)
+{
+    size_t capacity =
+        pass->request->wanted->list.count ? 0 : pass->bytes_total / BYTES_PER_SHARED_KEY;
+
+    if (pass->taken.keys || pass->reader->options->index_mode != INDEX_USED)
+        return;
+    pass->taken = shared_set_new(MAX(capacity, MIN_SHARED_KEYS));
+    pass->named = shared_set_new(MAX(capacity, MIN_SHARED_KEYS));
+}
+
 static void read_units(struct pass *pass, struct unit *const *units, size_t count)
 {
     struct unit_reader *reader = pass->reader;
@@ -302,14 +333,11 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
     if (size < MIN_PARALLEL_READ_SIZE ||
         (pass->request->is_enough && unfinished && !pass->bytes_done))
         pipeline.threads = 1;
-    if (pipeline.threads > 1 && !pass->taken.keys && reader->options->index_mode == INDEX_USED) {
-        size_t capacity = pass->request->wanted->list.count
-                              ? MIN_SHARED_KEYS
-                              : MAX(pass->bytes_total / BYTES_PER_SHARED_KEY, MIN_SHARED_KEYS);
-
-        pass->taken = shared_set_new(capacity);
-        pass->named = shared_set_new(capacity);
-    }
+    if (pipeline.threads > 1)
+        share_what_is_taken(pass);
+    // Where all waits for the inflating, that must not have to share its processor.
+    if (pipeline.threads > 1 && unfinished && unfinished->has_caught_up)
+        pipeline.threads--;
     unit_scan_pool_reserve(&reader->of_units, pipeline_slots(&pipeline), reader->options);
     pipeline_run(&pipeline);
 }

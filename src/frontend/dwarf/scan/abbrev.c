@@ -326,6 +326,10 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
         attributes.count && steps->slot == SLOT_NAME && steps->form.layout == LAYOUT_STRING;
     abbrev->skipping = compile_plan(table, steps + abbrev->starts_with_name,
                                     attributes.count - abbrev->starts_with_name, false);
+    if (abbrev->state == ABBREV_READY && !abbrev->has_children && !abbrev->is_named_type &&
+        !abbrev->starts_with_name && !abbrev->skipping.step_count &&
+        abbrev->skipping.final_skip < UINT8_MAX)
+        abbrev->plain_size = (uint8_t)(1 + abbrev->skipping.final_skip);
     if (abbrev->role < ROLE_KEPT)
         return true;
     abbrev->leads_elsewhere = leads_elsewhere(&abbrev->common);
@@ -381,6 +385,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
         forget_abbrevs(table);
     table->key = 0;
     table->by_code.count = 0;
+    memset(table->plain_sizes, 0, sizeof table->plain_sizes);
     table->describes_types = table->leads_elsewhere = false;
     while (cursor_left(&cursor) > 0) {
         uint64_t code = cursor_uleb(&cursor);
@@ -395,6 +400,8 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
         if (!abbrev || table->by_code.items[code] != &undefined)
             return false;
         table->by_code.items[code] = abbrev;
+        if (code < 0x80)
+            table->plain_sizes[code] = abbrev->plain_size;
         table->describes_types |= abbrev->describes_types;
         table->leads_elsewhere |= abbrev->leads_elsewhere;
     }

@@ -83,8 +83,9 @@ struct abbrev {
     bool starts_with_name;        // an inline one; fields count from its end
     bool has_fields;              // they hold all that is kept, and there is no `reading`
     bool has_rare_fields;         // an origin, a file or a second trait
-    uint8_t deferred_tag;         // of the children that can be deferred, or 0
-    uint8_t deferrable_tag;       // its own, if it can be deferred; else 0
+    uint8_t plain_size;           // see the table, for these three
+    bool describes_types, leads_elsewhere;
+    uint8_t deferred_tag; // of the children that can be deferred, or 0
     uint64_t weights[TRAIT_FIELDS];
 
     _Alignas(CACHE_LINE) struct entry common; // what the abbreviation alone says
@@ -92,13 +93,16 @@ struct abbrev {
     _Alignas(CACHE_LINE) struct usual_child usual; // see deferred.c
     uint64_t hash_of_constants; // for a deferred child: what `common` says beside its traits
 
+    uint8_t deferrable_tag; // its own, if it can be deferred; else 0
     struct plan reading;
-    bool describes_types, leads_elsewhere; // see the table
 };
 
 struct abbrev_table {
     VECTOR(const struct abbrev *) by_code;
     VECTOR(struct step) steps;
+    // By a DIE's first byte: its size, if that is fixed and it is no named type and has no
+    // children. Otherwise 0.
+    uint8_t plain_sizes[UINT8_MAX + 1];
     bool reads_values;
     bool describes_types; // false for -g1 output
     bool leads_elsewhere; // an import, or a typedef, can refer to another unit

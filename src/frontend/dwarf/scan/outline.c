@@ -142,6 +142,16 @@ void outline_free(struct outline *outline)
     VECTOR_FREE(&outline->deferred);
 }
 
+// Of a member function. A constructor's tell whether it can be `= default`, where nothing else
+// does.
+static bool needs_parameters(const struct outline *outline, const struct entry *function)
+{
+    return entry_is_virtual_method(function) ||
+           (entry_is_implicit_method(function) && outline->options->wants_implicit_methods) ||
+           (entry_may_construct(function) &&
+            !toolchain_records(&outline->toolchain, RECORDS_DEFAULTED));
+}
+
 void outline_enter(struct outline *outline, struct entry *entry)
 {
     if (tag_is_record(entry->tag) || entry->tag == DW_TAG_GNU_template_parameter_pack) {
@@ -151,10 +161,8 @@ void outline_enter(struct outline *outline, struct entry *entry)
     } else if (entry->tag == DW_TAG_namespace) {
         entry->flags |= ENTRY_KEEPS_VARIABLES;
     } else if (entry->tag == DW_TAG_subprogram) {
-        bool matters =
-            (entry->flags & (ENTRY_VIRTUAL | ENTRY_ARTIFICIAL)) || entry_may_construct(entry);
-
-        if (matters && tag_is_record(outline_entry(outline, entry->parent)->tag))
+        if (needs_parameters(outline, entry) &&
+            tag_is_record(outline_entry(outline, entry->parent)->tag))
             entry->flags |= ENTRY_KEEPS_PARAMETERS;
         // A function's name can be part of a local class's, and clang may leave its arguments out.
         if (outline->toolchain.compiler == COMPILER_CLANG)

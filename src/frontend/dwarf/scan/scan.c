@@ -20,6 +20,14 @@ static bool records_hold_no_types(const struct outline *outline)
     return outline->toolchain.language == LANGUAGE_C && outline->toolchain.compiler == COMPILER_GCC;
 }
 
+ALWAYS_INLINE uint64_t pass_plain_dies(const struct abbrev_table *table,
+                                       const struct stepper *stepper, uint64_t at)
+{
+    while (at < stepper->size && table->plain_sizes[stepper->bytes[at]])
+        at += table->plain_sizes[stepper->bytes[at]];
+    return at;
+}
+
 bool probe_unit(struct scanner *scanner, const struct outline *outline,
                 bool (*is_wanted)(void *context, const struct entry *entry), void *context)
 {
@@ -33,7 +41,7 @@ bool probe_unit(struct scanner *scanner, const struct outline *outline,
     bool skips_members = records_hold_no_types(outline);
     int64_t depth = 0;
 
-    while (die.end < stepper.size) {
+    while ((die.end = pass_plain_dies(&scanner->abbrevs, &stepper, die.end)) < stepper.size) {
         if (!stepper_next(&stepper, die.end, &die))
             return true;
         if (!die.abbrev) {
@@ -54,7 +62,7 @@ bool probe_unit(struct scanner *scanner, const struct outline *outline,
             die.abbrev->is_barren || (skips_members && tag_is_record(die.abbrev->common.tag));
         depth += !(is_barren && stepper_jump_over_children(&stepper, &die));
     }
-    return depth != 0; // the scan tells whether it is damaged
+    return depth != 0 || die.end > stepper.size; // the scan tells whether it is damaged
 }
 
 // Returns the scope that the next DIE lies in.

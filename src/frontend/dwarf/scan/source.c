@@ -11,7 +11,7 @@ enum {
     FIRST_BATCH = 256 << 10,
     MIN_BATCHED_SECTION_SIZE = 4 << 20,
     // Each batch ends with a wait for its last unit, so they should not be too small.
-    INFLOW_BATCH = 8 << 20,
+    STREAM_BATCH = 8 << 20,
     MAX_LENGTH_FIELD_SIZE = 12,
 };
 
@@ -111,7 +111,7 @@ static struct error *find_units(struct source *source, enum debug_section_id sec
     return NULL;
 }
 
-// Whatever ended the search, only the end of the inflow tells whether it was sound.
+// Whatever ended the search, only the end of the stream tells whether it was sound.
 static void finish_finding(struct source *source, struct error *error)
 {
     uint64_t ready = 0;
@@ -135,14 +135,18 @@ static void find_units_before(struct source *source, uint64_t limit)
         finish_finding(source, error);
 }
 
-// Batches double, but from an inflow they take no more than is there, or soon will be.
+// Batches double, but from a stream they take no more than is there, or soon will be.
 void source_find_more_units(struct source *source)
 {
     uint64_t limit = 2 * source->found_until + FIRST_BATCH;
 
-    if (source->sections.stream)
-        limit = MIN(limit, MAX(source->found_until + INFLOW_BATCH,
-                               inflate_stream_wait(source->sections.stream, 0)));
+    if (source->sections.stream) {
+        uint64_t ready = inflate_stream_wait(source->sections.stream, 0);
+
+        source->has_caught_up = ready < MIN(source->found_until + 2 * (uint64_t)STREAM_BATCH,
+                                            source->sections.of[DEBUG_INFO].size);
+        limit = MIN(limit, MAX(source->found_until + STREAM_BATCH, ready));
+    }
     if (!source->is_whole)
         find_units_before(source, limit);
 }

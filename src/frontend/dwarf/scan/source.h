@@ -59,6 +59,7 @@ struct source {
     uint64_t found_until;  // in .debug_info
     struct error *failure; // what ended the search for units, until someone takes it
     bool is_untrusted;     // it failed to inflate, so even the units before the damage may be wrong
+    bool has_caught_up;    // the last batch took nearly all that had been inflated
     atomic_bool is_whole;  // no more units will be found
 
     // Compile units by their line table, for the units that share one; built on first use.
