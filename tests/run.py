@@ -27,7 +27,8 @@ def list_files(arguments):
 def run_file(file):
     """The lines of a file's report, in the Test Anything Protocol."""
     done = subprocess.run(["bats", "--tap", "--timing", file], text=True, errors="replace",
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT)
     lines = [line for line in done.stdout.splitlines() if not re.fullmatch(r"1\.\.\d+", line)]
     if done.returncode != 0 and not any(line.startswith("not ok ") for line in lines):
         lines.append(f"not ok - bats ended with exit code {done.returncode}")

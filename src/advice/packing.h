@@ -26,13 +26,12 @@ struct hot_spots {
 };
 
 struct item {
-    uint64_t bits;     // its size, or a bit-field's width
-    uint64_t align;    // in bytes
-    uint64_t unit;     // the size of a bit-field's type in bytes; 0 for other members
-    bool avoids_start; // an empty base of its own type is at offset 0
-
+    uint64_t bits;    // its size, or a bit-field's width
+    uint64_t align;   // in bytes
+    uint64_t unit;    // the size of a bit-field's type in bytes; 0 for other members
     uint32_t section; // never less than that of the item before
     bool is_sequenced;
+    bool avoids_start; // an empty base of its own type is at offset 0
     struct hot_spots hot_spots;
     uint64_t present_offset; // in bytes
 };

@@ -41,6 +41,12 @@ static struct source_file *file_of(const struct matcher *matcher, const char *pa
     return map_get(&matcher->files_by_path, hash_string(path));
 }
 
+static struct source_file *file_at(const struct matcher *matcher, size_t index)
+{
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every index comes from this list
+    return matcher->files.items[index];
+}
+
 static void list_files(struct matcher *matcher)
 {
     for (size_t i = 0; i < matcher->headings->count; i++) {
@@ -73,11 +79,11 @@ static void look_up_sources(struct matcher *matcher, const string_list *globs)
             prefilter_add_word(&filter, i, word, length);
     }
     for (size_t i = 0; i < matcher->files.count; i++)
-        prefilter_add_text(&filter, i, matcher->files.items[i]->path);
+        prefilter_add_text(&filter, i, file_at(matcher, i)->path);
     for (size_t i = 0; i < globs->count; i++) {
         const index_list *candidates = prefilter_candidates(&filter, i);
-        for (size_t j = 0; j < candidates->count && matcher->files.count; j++)
-            if (source_matches(matcher->files.items[candidates->items[j]]->path, globs->items[i]))
+        for (size_t j = 0; j < candidates->count; j++)
+            if (source_matches(file_at(matcher, candidates->items[j])->path, globs->items[i]))
                 VECTOR_PUSH(&matcher->file_results[i], candidates->items[j]);
     }
 }
@@ -126,7 +132,7 @@ static void ask_for_system_types(struct matcher *matcher, struct resolved_rule s
         AUTO(free) index_list types = {0};
 
         VECTOR_EACH (file, &section.sources[i])
-            VECTOR_EACH (type, &matcher->files.items[*file]->types)
+            VECTOR_EACH (type, &file_at(matcher, *file)->types)
                 VECTOR_PUSH(&types, *type);
         ask_for(matcher, &types, false);
     }
@@ -174,14 +180,14 @@ static bool apply_to_type(struct matcher *matcher, struct rule *rule, size_t typ
 
 static void mark_files(struct matcher *matcher, struct resolved_rule section)
 {
-    ARRAY_EACH (found, section.sources, section.rule->sources.count)
-        VECTOR_EACH (file, found) {
-            matcher->files.items[*file]->included_by = section.rule;
-            matcher->files.items[*file]->is_used = false;
+    for (size_t i = 0; i < section.rule->sources.count; i++)
+        VECTOR_EACH (file, &section.sources[i]) {
+            file_at(matcher, *file)->included_by = section.rule;
+            file_at(matcher, *file)->is_used = false;
         }
     for (size_t i = 0; i < section.rule->excluded_sources.count; i++)
         VECTOR_EACH (file, &section.excluded[i]) {
-            matcher->files.items[*file]->excluded_by = section.rule;
+            file_at(matcher, *file)->excluded_by = section.rule;
             section.rule->excluded_sources.items[i].has_matched = true;
         }
 }
@@ -198,7 +204,7 @@ static void apply_section(struct matcher *matcher, struct resolved_rule section)
     }
     for (size_t i = 0; i < rule->sources.count; i++)
         VECTOR_EACH (index, &section.sources[i]) {
-            const struct source_file *file = matcher->files.items[*index];
+            const struct source_file *file = file_at(matcher, *index);
 
             for (size_t j = 0; j < file->types.count && !rule->types.count; j++)
                 apply_to_type(matcher, rule, file->types.items[j]);

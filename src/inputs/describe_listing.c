@@ -129,11 +129,12 @@ static struct finished_body list_body(struct lister *lister, const struct shape 
                                       const struct row *rows, size_t count, struct site site,
                                       struct listing_row *box)
 {
+    uint64_t size = shape->record->size;
     struct body body = body_new(shape);
 
     ARRAY_EACH (row, rows, count)
         add_row(lister, &body, row, site);
-    return finish_body(lister, &body, site, shape->record->size, box);
+    return finish_body(lister, &body, site, size, box);
 }
 
 // Where something may be hiding in a gap, only the layout's own padding is sure to be unused. The

@@ -39,8 +39,9 @@ static char *spell_identity(const struct image *image, bool is_native)
 
 static const char *found_path(const struct build *build)
 {
-    return build_debug_image(build) == build->binary ? build->binary->file->path
-                                                     : build->debug_search->found_path;
+    return build_debug_image(build) == build->binary || !build->debug_search
+               ? build->binary->file->path
+               : build->debug_search->found_path;
 }
 
 static void draw_fact(struct page *page, const char *label, const char *value)

@@ -9,9 +9,14 @@ enum {
 
 static void start_line(struct json *json, unsigned extra)
 {
-    text_add_char(json->out, '\n');
-    for (unsigned i = 0; i < 2 * MIN(json->depth, MAX_INDENT_DEPTH) + extra; i++)
-        text_add_char(json->out, ' ');
+    size_t length = 1 + 2 * (size_t)MIN(json->depth, MAX_INDENT_DEPTH) + extra;
+
+    text_reserve(json->out, length);
+
+    char *line = json->out->data + json->out->length;
+    memset(line, ' ', length);
+    line[0] = '\n';
+    text_truncate(json->out, json->out->length + length);
 }
 
 static void begin_value(struct json *json, const char *key)

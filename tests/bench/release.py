@@ -28,10 +28,13 @@ def build_release(folder):
 
 def run(bench):
     release = build_release(bench.scratch / "release")
-    table = Table("Work", "layoutdump", f"Release {RELEASE}", "Times as fast (target)")
+    table = Table("Work", "layoutdump", f"Release {RELEASE}", "Times as fast (target)",
+                  "Times the memory (limit)")
     for work, (arguments, file, evidence, target) in ROWS.items():
         ours, theirs = [Runner(work, [program, *arguments.split(), bench.corpus() / file], evidence)
                         for program in (bench.layoutdump, release)]
         race(ours, theirs)
-        table.row(work, cost(ours), cost(theirs), table.judge(theirs.seconds / ours.seconds, target))
+        table.row(work, cost(ours), cost(theirs),
+                  table.judge(theirs.seconds / ours.seconds, target),
+                  table.judge(ours.megabytes / theirs.megabytes, at_most=1))
     return table.is_met

@@ -7,7 +7,7 @@ from measure import Table
 MAX_SERIAL_PERCENT = None
 SAMPLES_PER_SECOND = 997
 STACK_BYTES = 16384
-# The functions of src/base/parallel.c under which any thread works, and that of the one zlib stream.
+# The functions of src/base/parallel.c under which any thread can work.
 SHARED = {"produce_next", "run_loop"}
 INFLATER = ("decode_huffman_code_block", "adler32")
 STREAM = "inflate_in_steps"
@@ -29,11 +29,11 @@ def is_shared(stack):
 
 
 def measure(bench, path):
-    """A stack that cannot be unwound counts as serial if it is the main thread's. The assembly of the
-    inflater has no unwind tables, but the main thread runs it only as one of several."""
+    """A stack that cannot be unwound counts as serial if it is the main thread's. The assembly of
+    the inflater has no unwind tables, but the main thread runs it only as one of several."""
     data = bench.scratch / "perf.data"
-    subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-F", str(SAMPLES_PER_SECOND), "-m", "8M",
-                    "--call-graph", f"dwarf,{STACK_BYTES}", "-o", data,
+    subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-F", str(SAMPLES_PER_SECOND),
+                    "-m", "8M", "--call-graph", f"dwarf,{STACK_BYTES}", "-o", data,
                     bench.layoutdump, "-j2", "--all", path],
                    check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     samples = list(stacks_of(data))

@@ -11,6 +11,7 @@ import functools
 import os
 import random
 import re
+import signal
 import struct
 import subprocess
 import sys
@@ -79,23 +80,27 @@ def mutate(data, rng):
 @functools.cache
 def memory_cap(program):
     """A sanitizer reserves terabytes of addresses, so it is given a limit of its own."""
-    return [] if b"__asan_init" in program.read_bytes() else ["prlimit", f"--as={MEGABYTES << 20}"]
+    return [] if b"__asan_init" in program.read_bytes() else [f"--as={MEGABYTES << 20}"]
 
 
 def judge(program, *arguments):
     """Returns the finished run, and what is wrong with it or None."""
     limit = f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}"
+    # Counted as processor time, so that a busy machine does not look like a hang.
     seconds = SECONDS * (1 if memory_cap(program) else 6)
+    limits = ["prlimit", f"--cpu={seconds}:{seconds + 1}", "--core=0", *memory_cap(program)]
     try:
         with tempfile.TemporaryFile() as output:  # a large one is slow to read from a pipe
-            run = subprocess.run([*memory_cap(program), program, "-j2", *arguments], check=False,
-                                 stdout=output, stderr=subprocess.PIPE, timeout=seconds,
+            run = subprocess.run([*limits, program, "-j2", *arguments], check=False,
+                                 stdout=output, stderr=subprocess.PIPE, timeout=6 * seconds,
                                  env={**os.environ, "DEBUGINFOD_URLS": "", "_NT_SYMBOL_PATH": "",
                                       "ASAN_OPTIONS": limit,
                                       "UBSAN_OPTIONS": "exitcode=99"})
             output.seek(0)
             run.stdout = output.read()
     except subprocess.TimeoutExpired:
+        return None, "hangs"
+    if run.returncode == -signal.SIGXCPU:
         return None, "hangs"
     if run.returncode not in range(4):
         return run, f"exit code {run.returncode}: {run.stderr[-1500:].decode(errors='replace')}"

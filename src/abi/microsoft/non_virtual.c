@@ -154,9 +154,9 @@ static bool place_member(const struct part_run *part, const struct member *membe
     if (member->bit_size && offset < state->size && part->record->kind != RECORD_UNION)
         return true;
     if (member->bit_size)
-        offset -= offset % align;
+        offset &= ~(align - 1);
 
-    bool fits = offset % align == 0 &&
+    bool fits = offset == align_up(offset, align) &&
                 (offset < state->size + align || part->run->assumed.has_unnamed_fields);
     state->size = MAX(state->size, offset + size);
     return fits;

@@ -68,9 +68,9 @@ enum abbrev_state {
     ABBREV_READY,
 };
 
-// Each of the four parts fills a cache line of its own, and most DIEs need only one or two.
-struct abbrev {
-    _Alignas(CACHE_LINE) struct plan skipping;      // what follows any leading name
+// Each of the three parts starts a cache line, since most DIEs need only one or two of them.
+struct abbrev {                                // NOLINT(clang-analyzer-optin.performance.Padding)
+    _Alignas(CACHE_LINE) struct plan skipping; // what follows any leading name
     struct field fields[SLOT_TRAIT + TRAIT_FIELDS]; // by slot
     uint8_t state;                                  // enum abbrev_state
     uint8_t role;                                   // enum die_role

@@ -77,7 +77,7 @@ static struct own_abbrevs section_around(const struct unit *unit, const struct t
 
     if (source->spare_abbrevs.count)
         own.buffer = source->spare_abbrevs.items[--source->spare_abbrevs.count];
-    if (own.buffer.size < own.size) {
+    if (!own.buffer.data || own.buffer.size < own.size) {
         free((void *)own.buffer.data);
         own.buffer.size = MAX(own.size, source->sections.of[DEBUG_ABBREV].size);
         own.buffer.data = xmalloc(own.buffer.size);
