@@ -279,7 +279,7 @@ static void write_base(struct lister *lister, const struct row *row, struct site
                              row->kind == ROW_VIRTUAL_BASE ? "virtual " : "",
                              syntax_readable(&lister->syntax, row->name), out->closing ? " {" : "");
     site.is_comment = site.is_borrowed = true;
-    if (out->closing)
+    if (row->shape && out->closing)
         list_body(lister, row->shape, row->rows, row->row_count, site, out);
 }
 

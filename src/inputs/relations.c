@@ -168,20 +168,32 @@ static bool leads_to_target(const struct relations *relations, struct relation *
     return false;
 }
 
-typedef VECTOR(struct step) step_list;
-
-static void list_steps(const struct record *record, enum relation_kind kind, step_list *steps)
+// The parts that a relation can lead through: the bases, then the members, then the variants.
+// `*position` starts at 0. Returns false after the last.
+static bool next_step(const struct record *record, enum relation_kind kind, size_t *position,
+                      struct step *step)
 {
-    if (kind != RELATION_POINTS_TO)
-        ARRAY_EACH (base, record->bases, record->base_count)
-            VECTOR_PUSH(steps, (struct step){.type = base->type});
-    if (kind == RELATION_DERIVED_FROM)
-        return;
-    ARRAY_EACH (member, record->members, record->member_count)
-        if (!member->is_vfptr)
-            VECTOR_PUSH(steps, (struct step){.member = member, .type = member->type});
-    ARRAY_EACH (variant, record->variants, record->variant_count)
-        VECTOR_PUSH(steps, (struct step){.variant = variant->name, .type = variant->type});
+    size_t index = kind == RELATION_POINTS_TO ? MAX(*position, record->base_count) : *position;
+    size_t variants_start = (size_t)record->base_count + record->member_count;
+
+    while (index >= record->base_count && index < variants_start &&
+           record->members[index - record->base_count].is_vfptr)
+        index++;
+    *position = index + 1;
+    if (index < record->base_count) {
+        *step = (struct step){.type = record->bases[index].type};
+    } else if (kind == RELATION_DERIVED_FROM || index >= variants_start + record->variant_count) {
+        return false;
+    } else if (index < variants_start) {
+        const struct member *member = &record->members[index - record->base_count];
+
+        *step = (struct step){.member = member, .type = member->type};
+    } else {
+        const struct variant *variant = &record->variants[index - variants_start];
+
+        *step = (struct step){.variant = variant->name, .type = variant->type};
+    }
+    return true;
 }
 
 // What an anonymous member or a Rust variant holds is the record's own.
@@ -219,15 +231,15 @@ static const struct finding *search(struct relations *relations, struct relation
                                     const struct shape *shape)
 {
     struct finding *finding = map_get(&relation->findings, (uintptr_t)shape);
-    AUTO(free) step_list steps = {0};
+    struct step step;
 
     if (finding)
         return finding;
     finding = ARENA_NEW(&relations->arena, struct finding);
     map_put(&relation->findings, (uintptr_t)shape, finding);
-    list_steps(shape->record, relation->kind, &steps);
-    for (size_t i = 0; i < steps.count && !finding->first.type; i++) {
-        struct finding tried = try_step(relations, relation, steps.items[i]);
+    for (size_t position = 0;
+         !finding->first.type && next_step(shape->record, relation->kind, &position, &step);) {
+        struct finding tried = try_step(relations, relation, step);
 
         finding->first = tried.first;
         finding->is_uncertain = !tried.first.type && (finding->is_uncertain || tried.is_uncertain);
@@ -263,23 +275,22 @@ static void add_path(struct relations *relations, struct relation *relation, str
 static void list_matches(struct relations *relations, struct relation *relation,
                          const struct shape *shape, struct map *entered, string_list *matches)
 {
-    AUTO(free) step_list steps = {0};
+    struct step step;
 
-    if (map_add(entered, (uintptr_t)shape))
-        list_steps(shape->record, relation->kind, &steps);
-    VECTOR_EACH (step, &steps) {
+    if (!map_add(entered, (uintptr_t)shape))
+        return;
+    for (size_t position = 0; next_step(shape->record, relation->kind, &position, &step);) {
         SCOPED(text_free) struct text path = {0};
 
-        if (!try_step(relations, relation, *step).first.type)
+        if (!try_step(relations, relation, step).first.type)
             continue;
-        if (step->member && !step->member->name &&
-            !leads_to_target(relations, relation, step->type)) {
-            list_matches(relations, relation, shape_behind(relations, *step), entered, matches);
+        if (step.member && !step.member->name && !leads_to_target(relations, relation, step.type)) {
+            list_matches(relations, relation, shape_behind(relations, step), entered, matches);
             continue;
         }
-        add_path(relations, relation, *step, &path);
+        add_path(relations, relation, step, &path);
         VECTOR_PUSH(matches, arena_strdup(relations->inputs->search_arena,
-                                          path.length ? path.data : type_bare(step->type)->name));
+                                          path.length ? path.data : type_bare(step.type)->name));
     }
 }
 

@@ -272,8 +272,7 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     if (shape->abi->finish)
         shape->abi->finish(shapes, shape);
     find_plain_align(shapes, shape);
-    shape->signature = compute_signature(shapes, shape, false);
-    shape->written_signature = compute_signature(shapes, shape, true);
+    compute_signatures(shapes, shape);
     shapes->depth--;
     map_put(&shapes->by_record, record->identity, shape);
     return shape;

@@ -3,46 +3,64 @@
 #include "base/hash.h"
 #include "layout/extent.h"
 
-static uint64_t member_type_key(const struct type *type, bool as_written)
-{
-    const struct type *bare = type_bare(type);
+// The two signatures are worked out together, since they differ in little.
+struct signatures {
+    uint64_t meant, written;
+};
 
-    if (as_written && bare->kind == TYPE_POINTER && bare->target->kind == TYPE_TYPEDEF)
-        return hash_mix_string(TYPE_POINTER, bare->target->name);
-    return type->meaning;
+static struct signatures mix(struct signatures both, struct signatures value)
+{
+    return (struct signatures){hash_mix(both.meant, value.meant),
+                               hash_mix(both.written, value.written)};
 }
 
-static uint64_t signature_of_type(struct shapes *shapes, const struct type *type, bool as_written)
+static struct signatures mix_same(struct signatures both, uint64_t value)
+{
+    return mix(both, (struct signatures){value, value});
+}
+
+static struct signatures member_type_keys(const struct type *type)
+{
+    const struct type *bare = type_bare(type);
+    bool points_to_typedef = bare->kind == TYPE_POINTER && bare->target->kind == TYPE_TYPEDEF;
+
+    return (struct signatures){type->meaning,
+                               points_to_typedef ? hash_mix_string(TYPE_POINTER, bare->target->name)
+                                                 : type->meaning};
+}
+
+static struct signatures mix_type(struct shapes *shapes, struct signatures both,
+                                  const struct type *type)
 {
     const struct shape *inner = shape_of_type(shapes, type_innermost(type));
 
-    if (!inner)
-        return type_size(shapes, type);
-    return as_written ? inner->written_signature : inner->signature;
+    return inner ? mix(both, (struct signatures){inner->signature, inner->written_signature})
+                 : mix_same(both, type_size(shapes, type));
 }
 
-uint64_t compute_signature(struct shapes *shapes, const struct shape *shape, bool as_written)
+void compute_signatures(struct shapes *shapes, struct shape *shape)
 {
     const struct record *record = shape->record;
-    uint64_t hash = hash_mix(target_hash(&record->toolchain->target), record->kind == RECORD_UNION);
+    uint64_t start =
+        hash_mix(target_hash(&record->toolchain->target), record->kind == RECORD_UNION);
 
-    hash = hash_mix(hash_mix(hash, record->size), lowest_bit(shape->align));
+    start = hash_mix(hash_mix(start, record->size), lowest_bit(shape->align));
+
+    struct signatures both = {start, start};
     ARRAY_EACH (base, record->bases, record->base_count)
-        hash = hash_mix(hash_mix(hash, base->offset + base->type->meaning),
-                        signature_of_type(shapes, base->type, as_written));
+        both = mix_type(shapes, mix_same(both, base->offset + base->type->meaning), base->type);
     ARRAY_EACH (member, record->members, record->member_count) {
-        hash = hash_mix(hash_mix(hash, member->bit_offset), member->bit_size);
+        both = mix_same(mix_same(both, member->bit_offset), member->bit_size);
         if (member->is_vfptr) // each compiler has its own name and type for it
             continue;
         if (member->name)
-            hash = hash_mix(hash_mix_string(hash, member->name),
-                            member_type_key(member->type, as_written));
-        hash = hash_mix(hash, signature_of_type(shapes, member->type, as_written));
+            both = mix(mix_same(both, hash_string(member->name)), member_type_keys(member->type));
+        both = mix_type(shapes, both, member->type);
     }
     ARRAY_EACH (variant, record->variants, record->variant_count)
-        hash = hash_mix(hash_mix_string(hash, variant->name),
-                        signature_of_type(shapes, variant->type, as_written));
+        both = mix_type(shapes, mix_same(both, hash_string(variant->name)), variant->type);
     ARRAY_EACH (function, shape->functions, shape->function_count)
-        hash = hash_mix(hash, function->key);
-    return hash;
+        both = mix_same(both, function->key);
+    shape->signature = both.meant;
+    shape->written_signature = both.written;
 }

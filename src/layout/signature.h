@@ -8,6 +8,7 @@
 
 #include "layout/shape.h"
 
-// A library may make a typedef `void` outside itself, as glibc does with _IO_lock_t. `as_written`
-// counts a pointer to a typedef by that name, so that both views of such a struct agree.
-uint64_t compute_signature(struct shapes *shapes, const struct shape *shape, bool as_written);
+// Sets the shape's two. A library may make a typedef `void` outside itself, as glibc does with
+// _IO_lock_t. The written signature counts a pointer to a typedef by that name, so that both views
+// of such a struct agree.
+void compute_signatures(struct shapes *shapes, struct shape *shape);

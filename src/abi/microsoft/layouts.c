@@ -132,7 +132,7 @@ static void add_virtual_base(struct run *run, uint32_t index, uint64_t room, str
                 states_add(run, &next, &state);
             }
         }
-    states_advance(states, &next);
+    states_advance(run, states, &next);
 }
 
 static void add_virtual_bases(struct run *run, const uint32_t *order, struct states *states)
@@ -170,7 +170,7 @@ static void inherit_vtordisps(struct run *run, struct states *states)
                 state.oddity += variant->oddity;
                 states_add(run, &next, &state);
             }
-        states_advance(states, &next);
+        states_advance(run, states, &next);
     }
 }
 
@@ -220,7 +220,7 @@ static void choose_vtordisps(struct run *run, struct states *states)
             states_add(run, &next, &state);
         }
     }
-    states_advance(states, &next);
+    states_advance(run, states, &next);
 }
 
 static void lay_out(struct run *run, struct results *results)
@@ -315,6 +315,22 @@ static void try_all_assumptions(struct run *run, struct results *results)
         }
 }
 
+static const struct member_facts *list_member_facts(struct run *run)
+{
+    const struct record *record = run->shape->record;
+    struct member_facts *facts =
+        ARENA_ARRAY(&run->arena, struct member_facts, record->member_count);
+
+    for (uint32_t i = 0; i < record->member_count; i++) {
+        const struct type *element = type_innermost(record->members[i].type);
+
+        facts[i].inner = shape_of_type(run->shapes, element);
+        facts[i].size = type_size(run->shapes, record->members[i].type);
+        facts[i].aligns = facts[i].inner ? 0 : type_align(run->shapes, element);
+    }
+    return facts;
+}
+
 // Nothing proves that a class has no unnamed bit-field, but one that is laid out just as it would
 // be without any is taken to have none.
 static struct ms_layouts search(struct run run, struct arena *arena)
@@ -327,6 +343,7 @@ static struct ms_layouts search(struct run run, struct arena *arena)
     if (!run.class->order_count || run.shape->virtual_base_count > MAX_DERIVED_BASES ||
         run.shape->record->size == UNKNOWN)
         return layouts;
+    run.members = list_member_facts(&run);
     try_all_assumptions(&run, &results);
     run.assumed.has_unnamed_fields = !results.has_plain_fit && run.reach == ALL_LAYOUTS;
     if (run.assumed.has_unnamed_fields)
@@ -339,6 +356,7 @@ static struct ms_layouts search(struct run run, struct arena *arena)
     VECTOR_FREE(&results.placements);
     map_free(&run.placed_bases);
     map_free(&run.variants);
+    states_free(&run.spare);
     arena_free(&run.arena);
     return layouts;
 }

@@ -10,8 +10,6 @@
 //   after    vfptr . B vbptr . i d d
 #include "abi/microsoft/run.h"
 
-#include "layout/extent.h"
-
 enum {
     MAX_BIT_FIELD_ALIGN = 8,
     MAX_NATURAL_ALIGN = 16,
@@ -104,7 +102,7 @@ static void add_base(struct part_run *part, uint32_t index, bool is_first)
                 place_base(part, index, is_first, variant, &state))
                 add_state(part, &next, &state);
         }
-    states_advance(&part->states, &next);
+    states_advance(part->run, &part->states, &next);
 }
 
 static void add_bases(struct part_run *part)
@@ -190,9 +188,9 @@ static void add_member_as(struct part_run *part, const struct member *member, ui
 // counts only its data.
 static void add_member(struct part_run *part, const struct member *member)
 {
-    struct shapes *shapes = part->run->shapes;
-    const struct shape *inner = shape_of_type(shapes, type_innermost(member->type));
-    uint64_t size = type_size(shapes, member->type);
+    const struct member_facts *facts = &part->run->members[member - part->record->members];
+    const struct shape *inner = facts->inner;
+    uint64_t size = facts->size;
     struct states next = {0};
 
     if (inner && !member->name && part->run->assumed.has_unnamed_fields)
@@ -205,13 +203,11 @@ static void add_member(struct part_run *part, const struct member *member)
         ARRAY_EACH (variant, variants.items, variants.count)
             add_member_as(part, member, size, variant, true, &next);
     } else {
-        align_set aligns = type_align(shapes, type_innermost(member->type));
-
-        for (; aligns; aligns &= aligns - 1)
+        for (align_set aligns = facts->aligns; aligns; aligns &= aligns - 1)
             add_member_as(part, member, size, &(struct ms_variant){.align = lowest_bit(aligns)},
                           false, &next);
     }
-    states_advance(&part->states, &next);
+    states_advance(part->run, &part->states, &next);
 }
 
 static void finish(const struct part_run *part, struct state state, struct states *result)
@@ -255,7 +251,7 @@ static void lay_out_with(struct run *run, uint64_t shift_align, struct states *r
     VECTOR_EACH (state, &part.states.list)
         if (place_vbptr(&part, state))
             states_add(run, &next, state);
-    states_advance(&part.states, &next);
+    states_advance(run, &part.states, &next);
     ARRAY_EACH (member, record->members, record->member_count)
         if (!member->is_vfptr && part.states.list.count)
             add_member(&part, member);
@@ -264,29 +260,32 @@ static void lay_out_with(struct run *run, uint64_t shift_align, struct states *r
     states_free(&part.states);
 }
 
+static align_set aligns_of_part(struct run *run, const struct shape *part, enum part_use use)
+{
+    struct variants variants = variants_of_part(run, part, use);
+    align_set aligns = 0;
+
+    ARRAY_EACH (variant, variants.items, variants.count)
+        aligns |= variant->align;
+    return aligns;
+}
+
 // The most that the bases and members could align to, if no attribute asked for more.
 static uint64_t largest_part_align(struct run *run)
 {
     const struct record *record = run->shape->record;
-    align_set most = run->assumed.has_unnamed_fields ? MAX_BIT_FIELD_ALIGN : 1;
+    align_set all = run->assumed.has_unnamed_fields ? MAX_BIT_FIELD_ALIGN : 1;
 
-    for (uint32_t i = 0; i < record->base_count + record->member_count; i++) {
-        const struct member *member =
-            i < record->base_count ? NULL : &record->members[i - record->base_count];
-        if (member ? member->is_vfptr : record->bases[i].is_virtual)
-            continue;
+    for (uint32_t i = 0; i < record->base_count; i++)
+        if (!record->bases[i].is_virtual)
+            all |= aligns_of_part(run, run->shape->bases[i].shape, AS_BASE);
+    for (uint32_t i = 0; i < record->member_count; i++) {
+        const struct member_facts *facts = &run->members[i];
 
-        const struct type *type = member ? type_innermost(member->type) : NULL;
-        const struct shape *part =
-            member ? shape_of_type(run->shapes, type) : run->shape->bases[i].shape;
-        struct variants variants =
-            part ? variants_of_part(run, part, member ? AS_MEMBER : AS_BASE) : (struct variants){0};
-        if (!part && type)
-            most |= type_align(run->shapes, type);
-        ARRAY_EACH (variant, variants.items, variants.count)
-            most |= variant->align;
+        if (!record->members[i].is_vfptr)
+            all |= facts->inner ? aligns_of_part(run, facts->inner, AS_MEMBER) : facts->aligns;
     }
-    return packed(run, highest_bit(most));
+    return packed(run, highest_bit(all));
 }
 
 void lay_out_non_virtual_part(struct run *run, struct states *result)

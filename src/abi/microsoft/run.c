@@ -61,6 +61,8 @@ void states_add(struct run *run, struct states *states, const struct state *stat
         known->oddity = MIN(known->oddity, state->oddity);
         return;
     }
+    if (!states->list.items)
+        SWAP(states->list, run->spare.list);
     VECTOR_PUSH(&states->list, *state);
     if (states->list.count > UNINDEXED_STATES)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the list moves, so its addresses cannot be
@@ -74,9 +76,13 @@ void states_free(struct states *states)
     map_free(&states->positions);
 }
 
-void states_advance(struct states *states, struct states *next)
+void states_advance(struct run *run, struct states *states, struct states *next)
 {
-    states_free(states);
+    states->list.count = 0;
+    if (!run->spare.list.items)
+        SWAP(states->list, run->spare.list);
+    if (states->list.items || states->positions.slots)
+        states_free(states);
     *states = *next;
     *next = (struct states){0};
 }

@@ -43,10 +43,18 @@ struct states {
     struct map positions; // for all but the first few: from a hash to a place, counted from 1
 };
 
+// What every run over a class needs to know of one of its members.
+struct member_facts {
+    const struct shape *inner; // of its type or its elements; NULL for what is no class
+    uint64_t size;
+    align_set aligns; // where there is no `inner`
+};
+
 struct run {
     struct shapes *shapes;
     const struct shape *shape;
     const struct ms_class *class;
+    const struct member_facts *members;
     enum ms_reach reach;
     struct assumptions assumed;
     const uint64_t *known_offsets; // or NULL
@@ -54,13 +62,14 @@ struct run {
     uint64_t widest; // the largest alignment that a limit on packing could have lowered so far
     struct arena arena;
     struct map placed_bases, variants;
+    struct states spare; // empty, but with its memory
 };
 
 void states_add(struct run *run, struct states *states, const struct state *state);
 void states_free(struct states *states);
 
 // Moves `next` into `states`, and leaves it empty.
-void states_advance(struct states *states, struct states *next);
+void states_advance(struct run *run, struct states *states, struct states *next);
 
 static inline uint64_t packed(struct run *run, uint64_t align)
 {
