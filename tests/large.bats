@@ -210,3 +210,12 @@ EOF
         cmp notes one.notes
     done
 }
+
+@test "an argument counts as a default one if any unit leaves it out" {
+    local common='struct Policy; template <class T, class P = Policy> struct Queue { T item; };'
+    compile_cxx <<<"$common Queue<int, Policy> written;"
+    mv t.o written.o
+    compile_cxx <<<"$common Queue<int> left_out;"
+    expect_names 'Queue<int, Policy>' -t 'Queue<int>' written.o t.o
+    expect_names 'Queue<int, Policy>' -t 'Queue<int>' t.o written.o
+}

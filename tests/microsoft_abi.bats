@@ -180,3 +180,28 @@ EOF
     expect_exit 0 --format html -t T t.o
     printed 'T::$vbtable@'
 }
+
+@test "a gap that an attribute explains as well is not taken for a vtordisp" {
+    machine=i686 compile_windows -fno-rtti <<'EOF'
+struct Pure { Pure(); virtual void f() = 0; };
+struct Small { Small(); int Small::*a; char b : 3; virtual void g() {} };
+struct __declspec(align(32)) Wide : Small, Pure { Wide(); void *w; };
+#pragma pack(8)
+struct Middle : Small, virtual Wide { Middle(); int a : 5; alignas(8) int b; int c; };
+struct __declspec(align(16)) Last : virtual Small, Middle { Last(); int a; void (Last::*b)(); };
+Last::Last() {}
+EOF
+    lacks "$(clang++ --target=i686-pc-windows-msvc -w -fsyntax-only -Xclang -fdump-record-layouts t.cpp)" vtordisp
+    expect_json '[.types[].rows[] | select(.kind == "vtordisp" and .size)]' '[]' -t Last t.o
+}
+
+@test "with DWARF and no RTTI, a destructor's slot shows that there is no vtordisp" {
+    compiler='clang++ --target=i686-pc-windows-msvc -gdwarf -fstandalone-debug -fno-rtti' compile_cxx <<'EOF'
+struct Root { virtual void g() {} };
+struct __declspec(align(16)) Base : Root { Base(); virtual ~Base() {} };
+struct __declspec(empty_bases) Derived : virtual Base, Root { Derived(); char c : 3; };
+Derived::Derived() {}
+EOF
+    lacks "$(clang++ --target=i686-pc-windows-msvc -w -fsyntax-only -Xclang -fdump-record-layouts t.cpp)" vtordisp
+    expect_json '[.types[].rows[] | select(.kind == "vtordisp")]' '[]' -t Derived t.o
+}

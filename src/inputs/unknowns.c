@@ -67,8 +67,8 @@ static struct error *describe(const struct unknown_reason *reason, const char *i
                          subject, input, abi->offset_table);
     case UNKNOWN_MICROSOFT_ABI:
         return error_new(ERROR_NOTHING,
-                         "whether virtual base '%s' has a vtordisp is unknown: %s has no tables "
-                         "for this class, and the debug info fits both",
+                         "whether virtual base '%s' has a vtordisp is unknown: no table in %s "
+                         "shows it, and the debug info fits both",
                          subject, input);
     case UNKNOWN_SIZE:
         return error_new(ERROR_NOTHING, "the size or offset of '%s' is not in the debug info of %s",
@@ -155,8 +155,8 @@ static struct error *add_cure(struct error *error, unsigned index, const struct 
     case UNKNOWN_UNSUPPORTED_SLOTS:
         return error_with_cure(error, "this version of layoutdump does not read them");
     case UNKNOWN_MICROSOFT_ABI:
-        return error_with_cure(error,
-                               "pass the program or the object that holds the class's tables");
+        return error_with_cure(
+            error, "pass the program or the object that holds the class's tables, built with RTTI");
     case UNKNOWN_SIZE:
         return error_with_cure(
             error, "it is known only at run time, or the compiler left it out; no flag adds it");

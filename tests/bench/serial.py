@@ -4,7 +4,7 @@ import subprocess
 
 from measure import Table
 
-MAX_SERIAL_PERCENT = None
+MAX_SERIAL_PERCENT = 15
 SAMPLES_PER_SECOND = 997
 STACK_BYTES = 16384
 # The functions of src/base/parallel.c under which any thread can work.

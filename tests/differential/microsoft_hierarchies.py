@@ -5,6 +5,7 @@ Each is read as an object, as a program with its PDB, and from clang's DWARF, wh
 unknown; and from the PDB alone, where it may. One more copy of the PDB claims to be MSVC's, whose
 order of bases cannot be trusted and whose checksums of tables cannot be used.
 """
+import itertools
 import pathlib
 import random
 
@@ -72,18 +73,19 @@ class Judge:
         )
 
     def leaves_no_trace(self, base):
-        """Without RTTI, nothing need show a #pragma's vtordisp that no thunk reads."""
+        """Without RTTI, nothing need show a vtordisp that lies in padding and that no thunk reads.
+        clang 19 also leaves out the thunks that follow a pure function's slot."""
         start = self.truth.layouts[self.name].virtual_bases[base]
         slots = [
             slot
             for path, slots in self.truth.vftables[self.name]
-            for slot in slots
+            for slot in itertools.takewhile(lambda slot: not slot.is_pure, slots)
             if self.truth.vfptr_offset(path) == start
         ]
         return not (
             self.sees_rtti
             or self.truth.classes[self.name].is_plain
-            or any(slot.thunk and not slot.is_pure for slot in slots)
+            or any(slot.thunk for slot in slots)
         )
 
     def rows(self, record, layout):
@@ -92,6 +94,7 @@ class Judge:
         }
         vtordisps = {row["name"]: row for row in record["rows"] if row["kind"] == "vtordisp"}
         self.fact("sizes", record["size"], layout.size)
+        self.has_untraced_vtordisp = False
         self.score.require(
             record["align"] in (None, layout.align) or not self.truth.classes[self.name].is_plain,
             f"{self.where} {self.name}: alignment {record['align']}, not {layout.align}",
@@ -103,6 +106,7 @@ class Judge:
             if is_open and self.leaves_no_trace(base):
                 verdict = "unknown" if row else "missed"
                 self.score.counts[f"{self.form}, vtordisps", f"{verdict} for want of a trace"] += 1
+                self.has_untraced_vtordisp |= bool(row)
                 continue
             self.fact(
                 "vtordisps", bool(row) if not row or row["size"] else None, base in layout.vtordisps
@@ -139,6 +143,9 @@ class Judge:
         if slot.is_pure:
             return
         adjustment = reported["this_adjust"]
+        if adjustment is None and slot.thunk and self.has_untraced_vtordisp:
+            self.score.counts[f"{self.form}, adjustments", "unknown for want of a trace"] += 1
+            return
         thunk = (
             "vtordispex"
             if reported.get("vtordispex")

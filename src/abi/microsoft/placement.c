@@ -96,21 +96,31 @@ static void keep_plainest(placement_list *fitting)
     fitting->count = kept;
 }
 
+static uint64_t agreed_offset(const placement_list *fitting, uint32_t index)
+{
+    VECTOR_EACH (placement, fitting)
+        if ((*placement)->offsets[index] != fitting->items[0]->offsets[index])
+            return UNKNOWN;
+    return fitting->items[0]->offsets[index];
+}
+
+static enum vtordisp agreed_vtordisp(const placement_list *fitting, uint32_t index)
+{
+    uint64_t first = fitting->items[0]->vtordisps;
+
+    VECTOR_EACH (placement, fitting)
+        if (((*placement)->vtordisps ^ first) >> index & 1)
+            return VTORDISP_UNCERTAIN;
+    return first >> index & 1 ? VTORDISP_PRESENT : VTORDISP_ABSENT;
+}
+
 static void take_agreed(struct subobject *base, uint32_t index, const placement_list *fitting,
                         bool takes_offset)
 {
-    const struct ms_placement *first = fitting->items[0];
-    bool offsets_agree = true;
-    bool vtordisps_agree = true;
-
-    VECTOR_EACH (placement, fitting) {
-        offsets_agree &= (*placement)->offsets[index] == first->offsets[index];
-        vtordisps_agree &= !(((*placement)->vtordisps ^ first->vtordisps) >> index & 1);
-    }
-    if (offsets_agree && takes_offset)
-        base->offset = first->offsets[index];
-    if (vtordisps_agree)
-        base->vtordisp = first->vtordisps >> index & 1 ? VTORDISP_PRESENT : VTORDISP_ABSENT;
+    if (takes_offset && agreed_offset(fitting, index) != UNKNOWN)
+        base->offset = agreed_offset(fitting, index);
+    if (agreed_vtordisp(fitting, index) != VTORDISP_UNCERTAIN)
+        base->vtordisp = agreed_vtordisp(fitting, index);
 }
 
 static void take_from_tables(struct hierarchy *hierarchy, const struct class_symbol *tables,
@@ -179,7 +189,8 @@ static bool is_settled(const struct hierarchy *hierarchy)
 // Fills in what the tables have left open. `offsets` are those from the vbtable's bytes, or NULL.
 //
 // A vtordisp can lie in what would be padding anyway. If no thunk shows it either, then as with
-// packing, a #pragma that has left no trace is taken to be absent.
+// packing, a #pragma that has left no trace is taken to be absent. But none is ever taken to be
+// there: without an override only a #pragma gives a vtordisp, and an attribute may fit as well.
 static void derive_the_rest(struct hierarchy *hierarchy, const uint64_t *offsets)
 {
     const struct shape *shape = hierarchy->complete->shape;
@@ -190,10 +201,11 @@ static void derive_the_rest(struct hierarchy *hierarchy, const uint64_t *offsets
     list_fitting(hierarchy,
                  ms_layouts_of(hierarchy->shapes, shape, offsets ? PLAIN_LAYOUTS : ALL_LAYOUTS),
                  &fitting);
-    if (offsets && fitting.count == 0) {
+
+    bool is_narrowed = offsets && fitting.count == 0;
+    if (is_narrowed) {
         narrowed = ms_layouts_with(hierarchy->shapes, shape, offsets, &arena);
         list_fitting(hierarchy, &narrowed, &fitting);
-        keep_plainest(&fitting);
     }
     for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
         take_agreed(base_at(hierarchy, i), i, &fitting, offsets == NULL);
@@ -201,9 +213,12 @@ static void derive_the_rest(struct hierarchy *hierarchy, const uint64_t *offsets
     for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++) {
         struct subobject *base = base_at(hierarchy, i);
 
-        if (base->vtordisp == VTORDISP_UNCERTAIN && base->offset != UNKNOWN &&
-            !is_overridden(hierarchy, base))
-            take_agreed(base, i, &fitting, false);
+        if (base->vtordisp != VTORDISP_UNCERTAIN || base->offset == UNKNOWN)
+            continue;
+
+        enum vtordisp plainest = agreed_vtordisp(&fitting, i);
+        if (is_overridden(hierarchy, base) ? is_narrowed : plainest == VTORDISP_ABSENT)
+            base->vtordisp = plainest;
     }
     hierarchy_spread_offsets(hierarchy);
 }

@@ -217,8 +217,10 @@ static bool decode_method(struct decoder *decoder, struct node node, struct reco
     };
     if (!method->type)
         return false;
-    // gcc gives a destructor no slot, and clang gives every one slot 0.
-    method->stated_slot = method->is_destructor ? UNKNOWN : die_location(die, is_big_endian(draft));
+    // Only Microsoft's ABI has one slot for a destructor. Elsewhere gcc states none, and clang 0.
+    bool has_slot =
+        !method->is_destructor || draft->record.toolchain->target.platform == PLATFORM_MSVC;
+    method->stated_slot = has_slot ? die_location(die, is_big_endian(draft)) : UNKNOWN;
     method->name = method_name(decoder, name, method->type);
     return true;
 }

@@ -117,8 +117,8 @@ static uint64_t hash_template_arguments(struct hasher *hasher, uint32_t index)
 {
     uint64_t hash = 0;
 
-    for (uint32_t child = outline_first_parameter(hasher->outline, index);
-         child < entry_at(hasher, index)->after; child = entry_at(hasher, child)->after) {
+    OUTLINE_EACH_CHILD_FROM (child, hasher->outline, index,
+                             outline_first_parameter(hasher->outline, index)) {
         const struct entry *parameter = entry_at(hasher, child);
 
         if (die_role(parameter->tag) != ROLE_TEMPLATE_PARAMETER)
@@ -217,6 +217,17 @@ static uint64_t hash_contents(struct hasher *hasher, uint32_t index, uint64_t ha
     return hash;
 }
 
+// gcc marks the arguments that a unit's first use of the type left out, so units differ in this.
+static uint64_t count_default_arguments(const struct hasher *hasher, uint32_t index)
+{
+    uint64_t count = 0;
+
+    OUTLINE_EACH_CHILD_FROM (child, hasher->outline, index,
+                             outline_first_parameter(hasher->outline, index))
+        count += (entry_at(hasher, child)->flags & ENTRY_IS_DEFAULT_ARGUMENT) != 0;
+    return count;
+}
+
 static uint64_t hash_record(struct hasher *hasher, uint32_t index)
 {
     const struct entry *record = entry_at(hasher, index);
@@ -234,6 +245,8 @@ static uint64_t hash_record(struct hasher *hasher, uint32_t index)
         hash = hash_mix(hash, hash_type_of(hasher, record, REACH_VALUE));
     if (hasher->outline->options->wants_values)
         hash = hash_mix(hash, hash_template_arguments(hasher, index));
+    else if (record->flags & ENTRY_IS_TEMPLATE)
+        hash = hash_mix(hash, count_default_arguments(hasher, index));
     return record->flags & ENTRY_DEFERS_CHILDREN
                ? hash_deferred_children(hasher, index, REACH_VALUE, hash)
                : hash_contents(hasher, index, hash);

@@ -227,9 +227,11 @@ static inline const struct entry *outline_entry(const struct outline *outline, u
     return &outline->entries.items[index];
 }
 
-#define OUTLINE_EACH_CHILD(child, outline, index)                                    \
-    for (uint32_t child = (index) + 1; child < outline_entry(outline, index)->after; \
+#define OUTLINE_EACH_CHILD_FROM(child, outline, index, first)                    \
+    for (uint32_t child = (first); child < outline_entry(outline, index)->after; \
          child = outline_entry(outline, child)->after)
+#define OUTLINE_EACH_CHILD(child, outline, index) \
+    OUTLINE_EACH_CHILD_FROM (child, outline, index, (index) + 1)
 
 // The child at which a search for template parameters can start.
 static inline uint32_t outline_first_parameter(const struct outline *outline, uint32_t index)
