@@ -183,12 +183,15 @@ EOF
 
 @test "a gap that an attribute explains as well is not taken for a vtordisp" {
     machine=i686 compile_windows -fno-rtti <<'EOF'
+struct Root { int r; }; struct Front { int f; };
+struct Shared : virtual Root {}; struct Multiple : Front, Root {};
 struct Pure { Pure(); virtual void f() = 0; };
-struct Small { Small(); int Small::*a; char b : 3; virtual void g() {} };
+struct Small { Small(); int Shared::*a; char b : 3; virtual void g() {} };
 struct __declspec(align(32)) Wide : Small, Pure { Wide(); void *w; };
-#pragma pack(8)
+#pragma pack(push, 8)
 struct Middle : Small, virtual Wide { Middle(); int a : 5; alignas(8) int b; int c; };
-struct __declspec(align(16)) Last : virtual Small, Middle { Last(); int a; void (Last::*b)(); };
+struct __declspec(align(16)) Last : virtual Small, Middle { Last(); int a; void (Multiple::*b)(); };
+Middle::Middle() {}
 Last::Last() {}
 EOF
     lacks "$(clang++ --target=i686-pc-windows-msvc -w -fsyntax-only -Xclang -fdump-record-layouts t.cpp)" vtordisp

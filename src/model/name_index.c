@@ -39,14 +39,7 @@ static void file_under(struct name_index *index, uint64_t key, uint32_t position
     VECTOR_PUSH(&bucket->positions, position);
 }
 
-void name_index_add(struct name_index *index, const char *name)
-{
-    file_under(index, keyword_key(name_last_part(span_of(name), NULL)),
-               (uint32_t)index->names.count);
-    VECTOR_PUSH(&index->names, name);
-}
-
-void name_index_free(struct name_index *index)
+static void free_buckets(struct name_index *index)
 {
     ARRAY_EACH (slot, index->buckets.slots, index->buckets.capacity) {
         struct bucket *bucket = slot->value;
@@ -56,7 +49,45 @@ void name_index_free(struct name_index *index)
         free(bucket);
     }
     map_free(&index->buckets);
+}
+
+void name_index_add(struct name_index *index, const char *name)
+{
+    VECTOR_PUSH(&index->names, name);
+}
+
+static void file_name(struct name_index *index, size_t position)
+{
+    file_under(index, keyword_key(name_last_part(span_of(index->names.items[position]), NULL)),
+               (uint32_t)position);
+}
+
+// Filing a name costs far more than searching it for a word, and most runs ask only once.
+// So the first search files just the names that have its keyword, and is forgotten at the next.
+static void file_names(struct name_index *index, struct span last_part)
+{
+    if (index->search_count++ == 0) {
+        struct span stem = part_stem(last_part);
+        AUTO(free) char *word = xstrndup(stem.start, stem.length);
+        struct span keyword = name_keyword(word);
+
+        word[span_end(keyword) - word] = '\0';
+        for (size_t i = 0; i < index->names.count; i++)
+            if (strstr(index->names.items[i], keyword.start))
+                file_name(index, i);
+        return;
+    }
+    if (index->filed_count == 0)
+        free_buckets(index);
+    while (index->filed_count < index->names.count)
+        file_name(index, index->filed_count++);
+}
+
+void name_index_free(struct name_index *index)
+{
+    free_buckets(index);
     VECTOR_FREE(&index->names);
+    *index = (struct name_index){0};
 }
 
 static void file_by_argument(struct name_index *index, uint64_t keyword, struct bucket *instances)
@@ -90,9 +121,11 @@ static const struct bucket *find_bucket(struct name_index *index,
     struct span last = name_last_part(span_of(pattern), NULL);
     struct span rest = part_arguments(last);
     uint64_t keyword = keyword_key(last);
-    struct bucket *best = map_get(&index->buckets, keyword);
     size_t number = 0;
 
+    file_names(index, last);
+
+    struct bucket *best = map_get(&index->buckets, keyword);
     if (!best || !rest.length || best->positions.count < MIN_INSTANCES_FILED_BY_ARGUMENT)
         return best;
     file_by_argument(index, keyword, best);

@@ -14,6 +14,7 @@
 struct name_index {
     string_list names; // by position
     struct map buckets;
+    size_t filed_count, search_count;
 };
 
 typedef VECTOR(uint32_t) position_list;

@@ -87,4 +87,5 @@ class Table:
         is_met = (at_least is None or ratio >= at_least) and (at_most is None or ratio <= at_most)
         self.is_met &= is_met
         target = at_least or at_most
-        return f"{ratio:.{2 if ratio < 2 else 1}f}" + (f" ({'' if is_met else 'MISSES '}{target})" if target else "")
+        shown = f"{ratio:.2f}" if ratio < 2 else f"{ratio:.1f}"
+        return shown + (f" ({'' if is_met else 'MISSES '}{target})" if target else "")
