@@ -14,6 +14,9 @@ enum {
     NEAR_TARGETS = 10,
     MIN_RUNS_TRIED = 256,
     MAX_WORK = 60000000,
+    // Nobody follows a long list of moves by hand, so making it a little shorter is worth little.
+    FEW_MOVES = 24,
+    MAX_WORK_FOR_MANY_MOVES = 1500000,
     MAX_COUNTED_HOLE = 1 << 20, // in bits; its square must not overflow
     COMMON_ALIGN = 8,
 };
@@ -273,8 +276,11 @@ void climb_towards(const struct packing *packing, uint64_t goal, uint32_t *order
                               .before = before,
                               .next_over_aligned = next_over_aligned};
 
-    do
+    measure(&climber);
+    for (size_t moves = 0;
+         climber.present.size > goal &&
+         (moves < FEW_MOVES || climber.work < MAX_WORK_FOR_MANY_MOVES) && make_best_move(&climber);
+         moves++)
         measure(&climber);
-    while (climber.present.size > goal && make_best_move(&climber));
     VECTOR_FREE(&climber.targets);
 }

@@ -22,10 +22,10 @@ static bool holds_uleb(struct bytes bytes, unsigned number)
     return false;
 }
 
-bool abbrevs_may_have_extensions(struct bytes section)
+// A quick look, which can say yes in error.
+static bool may_have_extensions(struct bytes table)
 {
-    return holds_uleb(section, FORM_ADDRESS_INDEX_AND_OFFSET) ||
-           holds_uleb(section, DW_AT_GNU_dwo_id);
+    return holds_uleb(table, FORM_ADDRESS_INDEX_AND_OFFSET) || holds_uleb(table, DW_AT_GNU_dwo_id);
 }
 
 static void add_uleb(struct text *table, uint64_t number)
@@ -111,37 +111,37 @@ static struct own_abbrevs in_plain_words(const struct unit *unit)
 // libdwarf parses a table from the start until it meets the code that it needs, and it needs that
 // of the unit's own DIE first. gcc sorts the table by how often each is used, which puts that one
 // near the end, and a member's at the front.
-static struct own_abbrevs with_root_first(const struct unit *unit)
+static struct own_abbrevs with_root_first(const struct unit *unit, struct bytes table,
+                                          struct bytes root)
 {
-    struct cursor die = cursor_at(unit->bytes, unit->header_size, false);
-    struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
-    uint64_t root_code = cursor_uleb(&die);
-    SCOPED(text_free) struct text table = {0};
-    const uint8_t *start = cursor.next;
-    struct bytes root = {0};
+    SCOPED(text_free) struct text reordered = {0};
+    size_t before = (size_t)(root.data - table.data);
 
-    if (root_code < MIN_LATE_CODE)
-        return (struct own_abbrevs){0};
-    for (uint64_t code; (code = cursor_uleb(&cursor)) != 0; start = cursor.next) {
-        cursor_uleb(&cursor);
-        cursor_skip(&cursor, 1);
-        attribute_specs_skip(&cursor);
-        if (code == root_code && !root.data)
-            root = (struct bytes){start, (uint64_t)(cursor.next - start)};
-    }
-    if (!root.data || cursor.failed)
-        return (struct own_abbrevs){0};
-    text_add_span(&table, (const char *)root.data, root.size);
-    text_add_span(&table, (const char *)cursor.start, (size_t)(root.data - cursor.start));
-    text_add_span(&table, (const char *)root.data + root.size,
-                  (size_t)(start - root.data) - root.size);
-    return section_around(unit, &table);
+    text_add_span(&reordered, (const char *)root.data, root.size);
+    text_add_span(&reordered, (const char *)table.data, before);
+    text_add_span(&reordered, (const char *)root.data + root.size, table.size - before - root.size);
+    return section_around(unit, &reordered);
 }
 
 struct own_abbrevs own_abbrevs_for(const struct unit *unit)
 {
-    struct own_abbrevs own =
-        unit->source->may_upset_libdwarf ? in_plain_words(unit) : (struct own_abbrevs){0};
+    struct cursor die = cursor_at(unit->bytes, unit->header_size, false);
+    struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
+    uint64_t root_code = cursor_uleb(&die);
+    struct bytes table = {cursor.next, 0};
+    struct bytes root = {0};
 
-    return own.size ? own : with_root_first(unit);
+    for (uint64_t code; (code = cursor_uleb(&cursor)) != 0; table.size = cursor_offset(&cursor)) {
+        cursor_uleb(&cursor);
+        cursor_skip(&cursor, 1);
+        attribute_specs_skip(&cursor);
+        if (code == root_code && !root.data)
+            root = (struct bytes){table.data + table.size, cursor_offset(&cursor) - table.size};
+    }
+
+    struct own_abbrevs own =
+        may_have_extensions(table) ? in_plain_words(unit) : (struct own_abbrevs){0};
+    if (own.size || root_code < MIN_LATE_CODE || !root.data || cursor.failed)
+        return own;
+    return with_root_first(unit, table, root);
 }

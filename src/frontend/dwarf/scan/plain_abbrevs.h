@@ -16,9 +16,6 @@ enum {
     ATTRIBUTE_IGNORED = DW_AT_hi_user,
 };
 
-// A quick look at a whole section, which can say yes in error.
-bool abbrevs_may_have_extensions(struct bytes section);
-
 // A section that has the unit's table, rewritten, at the unit's offset.
 struct own_abbrevs {
     struct bytes buffer;

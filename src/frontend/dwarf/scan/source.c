@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "frontend/dwarf/scan/package.h"
-#include "frontend/dwarf/scan/plain_abbrevs.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -169,7 +168,6 @@ struct error *source_open(const struct image *image, enum debug_flavor flavor, u
     *source = (struct source){.image = image, .flavor = flavor, .salt = hash_mix(salt, 0)};
     pthread_mutex_init(&source->lock, NULL);
     PASS(debug_sections_load(image, flavor, threads, &source->sections));
-    source->may_upset_libdwarf = abbrevs_may_have_extensions(source->sections.of[DEBUG_ABBREV]);
     if (flavor == FLAVOR_PLAIN && source->sections.of[DEBUG_INFO].size >= MIN_BATCHED_SECTION_SIZE)
         source_find_more_units(source);
     else

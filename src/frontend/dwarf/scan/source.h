@@ -48,9 +48,7 @@ struct source {
     struct source *shared; // the dwz file, or NULL
     uint64_t salt;         // tells its offsets from those of other sources
 
-    // See plain_abbrevs.h.
-    bool may_upset_libdwarf;
-    VECTOR(struct bytes) spare_abbrevs;
+    VECTOR(struct bytes) spare_abbrevs; // see plain_abbrevs.c
 
     unit_list units; // found so far: those of .debug_info, in order; then those of .debug_types
     size_t info_unit_count;
