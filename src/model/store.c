@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "model/identity.h"
+#include "model/type_text.h"
 
 void store_free(struct store *store)
 {
@@ -32,6 +33,18 @@ const char *store_string(struct store *store, const char *string)
     uint64_t key = hash_span(string, length);
     const char *known = map_get(&store->strings, key);
     return known ? known : keep(store, &store->strings, key, string, length + 1);
+}
+
+const char *store_method_name(struct store *store, const char *name, const struct type *function)
+{
+    const char *converted = after_prefix(name, "operator ");
+    SCOPED(text_free) struct text canonical = {0};
+
+    if (!converted || !is_name_character(*converted) || strings_equal(converted, "co_await"))
+        return store_string(store, name);
+    text_add(&canonical, "operator ");
+    text_add_type(&canonical, function->target, TYPE_WITHOUT_TYPEDEFS);
+    return store_string(store, text_string(&canonical));
 }
 
 const struct toolchain *store_toolchain(struct store *store, const struct toolchain *draft)

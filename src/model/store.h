@@ -20,6 +20,11 @@ void store_free(struct store *store);
 
 // NULL stays NULL.
 const char *store_string(struct store *store, const char *string);
+
+// A conversion is named after its type, which each class may spell differently, so that is
+// respelled.
+const char *store_method_name(struct store *store, const char *name, const struct type *function);
+
 const struct toolchain *store_toolchain(struct store *store, const struct toolchain *draft);
 
 // A draft's strings and types must be the store's own already; its arrays are copied.

@@ -5,7 +5,6 @@
 #include "frontend/codeview/anonymous.h"
 #include "frontend/codeview/names.h"
 #include "model/name.h"
-#include "model/type_text.h"
 
 enum {
     VBTABLE_ENTRY_SIZE = 4,
@@ -185,20 +184,6 @@ static bool add_base(struct cv_decoder *decoder, struct record_draft *draft,
     return true;
 }
 
-// A conversion is named after its type, which each class may spell differently.
-static const char *method_name(struct cv_decoder *decoder, const char *name,
-                               const struct type *function)
-{
-    const char *converted = after_prefix(name, "operator ");
-    SCOPED(text_free) struct text canonical = {0};
-
-    if (!converted || !is_name_character(*converted) || strings_equal(converted, "co_await"))
-        return store_string(decoder->store, name);
-    text_add(&canonical, "operator ");
-    text_add_type(&canonical, function->target, TYPE_WITHOUT_TYPEDEFS);
-    return store_string(decoder->store, text_string(&canonical));
-}
-
 static bool decode_method(struct cv_decoder *decoder, const struct record_draft *draft,
                           const struct field *field, struct method *method)
 {
@@ -219,7 +204,7 @@ static bool decode_method(struct cv_decoder *decoder, const struct record_draft 
     if (field_introduces_slot(field) && is_microsoft(draft))
         method->stated_slot = field->offset / draft->record.toolchain->target.pointer_size;
     if (method->type)
-        method->name = method_name(decoder, field->name, method->type);
+        method->name = store_method_name(decoder->store, field->name, method->type);
     return method->type != NULL;
 }
 

@@ -5,7 +5,6 @@
 #include "frontend/dwarf/scan/deferred.h"
 #include "model/name.h"
 #include "model/spelling.h"
-#include "model/type_text.h"
 
 static void record_draft_free(struct record_draft *draft)
 {
@@ -185,20 +184,6 @@ static bool add_base(struct decoder *decoder, struct node node, struct record_dr
     return true;
 }
 
-// A conversion is named after its type, which each class may spell differently.
-static const char *method_name(struct decoder *decoder, const char *name,
-                               const struct type *function)
-{
-    const char *converted = after_prefix(name, "operator ");
-    SCOPED(text_free) struct text canonical = {0};
-
-    if (!converted || !is_name_character(*converted) || strings_equal(converted, "co_await"))
-        return store_string(decoder->store, name);
-    text_add(&canonical, "operator ");
-    text_add_type(&canonical, function->target, TYPE_WITHOUT_TYPEDEFS);
-    return store_string(decoder->store, text_string(&canonical));
-}
-
 static bool decode_method(struct decoder *decoder, struct node node, struct record_draft *draft,
                           struct method *method)
 {
@@ -221,7 +206,7 @@ static bool decode_method(struct decoder *decoder, struct node node, struct reco
     bool has_slot =
         !method->is_destructor || draft->record.toolchain->target.platform == PLATFORM_MSVC;
     method->stated_slot = has_slot ? die_location(die, is_big_endian(draft)) : UNKNOWN;
-    method->name = method_name(decoder, name, method->type);
+    method->name = store_method_name(decoder->store, name, method->type);
     return true;
 }
 
