@@ -161,6 +161,10 @@ needs clang
     expect_json '[.types[].target]' '["x86_64-64le-darwin","aarch64-64le-darwin"]' -t route universal.o
     expect_json .uuid "$(llvm-dwarfdump --uuid arm64/app | cut -d' ' -f2)" locate arm64/app
     cp -r x86_64/app.dSYM arm64/
+    expect_json '[.types[].target]' '["aarch64-64le-darwin"]' -t route arm64/app
+    expect_exit 0 locate arm64/app
+    printed 'from another build'
+    rm arm64/?.o
     expect_error 3 'from another build' arm64/app
 }
 
