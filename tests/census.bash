@@ -21,6 +21,7 @@ build_app() {
 start() {
     stop
     (($# > 0)) || set -- ./app
+    : >tally # or the wait below could end on what the last program wrote
     "$@" >tally 3>&- &
     pid=$!
     until grep -q ready tally; do

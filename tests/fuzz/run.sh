@@ -6,6 +6,9 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 folder=$1 seconds=$2
 shift 2
+# shellcheck source=tests/tools.env
+source tests/tools.env
+PATH=/usr/lib/llvm-$LLVM_VERSION/bin:$PATH
 export DEBUGINFOD_URLS='' PYTHONDONTWRITEBYTECODE=1 UBSAN_OPTIONS=print_stacktrace=1
 
 mkdir -p "$folder/findings"
