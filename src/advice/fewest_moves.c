@@ -12,6 +12,9 @@ enum {
     MAX_MOVERS = 10,
     MAX_SET_WORK = 400000,
     MAX_UNDO_WORK = 20000000,
+    // An order with this many moves is a rewrite, however many of them could be taken back.
+    COUNTLESS_MOVES = 200,
+    MAX_UNDO_WORK_FOR_COUNTLESS_MOVES = 1000000,
 };
 
 // A merge is a table like that of smallest_order.c. A cell's number holds how many of the stayers
@@ -219,12 +222,15 @@ static void undo_needless_moves(const struct packing *packing, uint32_t *order)
 {
     size_t count = packing->items.count;
     AUTO(free) bool *is_moved = xcalloc(count, sizeof *is_moved);
+    uint64_t most = mark_moved(order, count, NULL) < COUNTLESS_MOVES
+                        ? MAX_UNDO_WORK
+                        : MAX_UNDO_WORK_FOR_COUNTLESS_MOVES;
     uint64_t work = 0;
 
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         mark_moved(order, count, is_moved);
-        for (size_t i = 0; i < count && work < MAX_UNDO_WORK; i++)
+        for (size_t i = 0; i < count && work < most; i++)
             if (is_moved[i] && undo_move(packing, order, is_moved, i, &work)) {
                 has_changed = true;
                 mark_moved(order, count, is_moved);

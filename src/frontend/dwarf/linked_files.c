@@ -224,10 +224,10 @@ void open_mapped_objects(struct build *build, problem_list *problems)
         const struct attempt *refusal =
             build->debug_search ? search_first_refusal(build->debug_search) : NULL;
         AUTO(free)
-        char *what =
-            refusal ? xasprintf("%s: %s; and its object %s is missing", refusal->path,
-                                refusal->result, object->path)
-                    : xasprintf("it has no dSYM, and its object %s is missing", object->path);
+        char *what = refusal
+                         ? xasprintf("%s: %s; and its object %s is missing", refusal->path,
+                                     refusal->result, object->path)
+                         : xasprintf("it has no dSYM, and its object %s is missing", object->path);
         problems_add(problems, build_missing_file(build, failed, what,
                                                   "build it again, or give the directory of its "
                                                   "objects or its dSYM with --debug-dir"));
