@@ -1,8 +1,12 @@
 // The text of a template's name, normalized and cut into its arguments.
 //
-// A name in a large C++ program often has a thousand characters, and parsing them costs more than
-// all the rest of decoding. It needs no libdwarf, so the scanning threads do it ahead of time for
-// the types that the decoder will probably ask for.
+// Compilers spell one type in different ways, so each name is parsed and written anew:
+//
+//   Table<long unsigned int, char const*>   ->   Table<unsigned long, const char*>
+//
+// Names in a large C++ program can be very long, and parsing them is a large part of decoding. It
+// needs no libdwarf, so the scanning threads do it ahead of time for the types that the decoder
+// will probably ask for.
 #pragma once
 
 #include "base/shared_set.h"

@@ -1,9 +1,14 @@
 // Deferring lets the scan of a C unit pass over members and parameters without making entries.
 //
-// They are two thirds of a kernel's DIEs, and nearly all belong to a repeat, of which only the
-// fingerprint is wanted. That needs two things of each member: what it says itself, and its type.
-// The first is hashed on the way into the traits of its struct. The second goes into a list that is
-// an eighth of the size of the entries, where a heading comes before the children of each parent:
+// DWARF gives each member a DIE (a debugging information entry; see scan.h), and each compiled file
+// describes anew every struct that it uses. So half of a kernel's DIEs are members and parameters,
+// nearly all of a type that has been met before. To recognize such a repeat, its fingerprint (see
+// fingerprint.h) is enough, and that needs two things of each member:
+//
+// - its own name, line and offset, which are hashed on the way into the `traits` of its struct;
+// - its type, which may not have been scanned yet, and so is noted in a list.
+//
+// An item of the list is an eighth of an entry's size. A heading precedes each parent's children:
 //
 //   entries     5: struct node -----.     6: pointer
 //                                   v
