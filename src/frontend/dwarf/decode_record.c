@@ -89,7 +89,7 @@ bool decode_member(struct decoder *decoder, struct node node, struct record_draf
     const struct die *die = &draft->die;
     const struct type *type = decode_type_of(decoder, node, REACH_VALUE);
 
-    if (!type || !node_read(decoder, node, &draft->die))
+    if (!type || !node_read_layout(decoder, node, &draft->die))
         return false;
 
     // gcc puts two underscores before what a lambda captures.
@@ -158,7 +158,7 @@ static bool add_base(struct decoder *decoder, struct node node, struct record_dr
 {
     struct base base = {.type = decode_type_of(decoder, node, REACH_VALUE), .offset = UNKNOWN};
 
-    if (!base.type || !node_read(decoder, node, &draft->die))
+    if (!base.type || !node_read_layout(decoder, node, &draft->die))
         return false;
     base.type = type_bare(base.type);
     base.is_virtual = die_number(&draft->die, NUMBER_VIRTUALITY, 0) != DW_VIRTUALITY_none;
@@ -189,7 +189,7 @@ static bool decode_method(struct decoder *decoder, struct node node, struct reco
 {
     const struct die *die = &draft->die;
 
-    if (!node_read(decoder, node, &draft->die))
+    if (!node_read_layout(decoder, node, &draft->die))
         return false;
 
     const char *name = die->name ? die->name : "?";
@@ -333,7 +333,7 @@ static bool read_heading(struct decoder *decoder, struct node node, const struct
 {
     const struct entry *entry = node_entry(node);
 
-    if (!node_read(decoder, node, &draft->die))
+    if (!node_read_layout(decoder, node, &draft->die))
         return false;
     if (die_size(&draft->die) != die_number(&draft->die, NUMBER_BYTE_SIZE, UNKNOWN))
         return decoder_fail(decoder, error_new(ERROR_INPUT, "it claims to be larger than 64 PiB"));

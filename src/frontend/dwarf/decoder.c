@@ -19,8 +19,17 @@ struct decoder *decoder_new(struct store *store, const struct read_options *opti
     return decoder;
 }
 
+// Few units are ever referred to again, and the next can reuse the handle's memory while it is
+// warm.
 void decoder_finish_outline(struct decoder *decoder)
 {
+    struct handle **handles = decoder->handles;
+
+    if (decoder->current && handles[0] && handles[0]->unit == decoder->current->root.unit) {
+        handle_close(handles[0]);
+        memmove(handles, handles + 1, (OPEN_HANDLES - 1) * sizeof(struct handle *));
+        handles[OPEN_HANDLES - 1] = NULL;
+    }
     decoder->current = NULL;
     map_free(&decoder->by_place);
 }
@@ -67,8 +76,9 @@ static bool check(struct decoder *decoder, struct error *error)
     return error == NULL;
 }
 
-static const struct handle *handle_for(struct decoder *decoder, const struct unit *unit)
+static const struct handle *handle_for(struct decoder *decoder, const struct outline *outline)
 {
+    const struct unit *unit = outline->root.unit;
     struct handle **handles = decoder->handles;
     size_t position = 0;
 
@@ -76,7 +86,8 @@ static const struct handle *handle_for(struct decoder *decoder, const struct uni
         position++;
     if (handles[position] && handles[position]->unit != unit)
         handle_close(TAKE(handles[position]));
-    if (!handles[position] && !check(decoder, handle_open(unit, &handles[position])))
+    if (!handles[position] &&
+        !check(decoder, handle_open(unit, &outline->ordered_abbrevs, &handles[position])))
         return NULL;
 
     struct handle *found = handles[position];
@@ -89,7 +100,7 @@ static const struct handle *handle_for(struct decoder *decoder, const struct uni
 bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offset, struct die *die)
 {
     const struct outline *outline = neighbour.outline;
-    const struct handle *handle = handle_for(decoder, outline->root.unit);
+    const struct handle *handle = handle_for(decoder, outline);
 
     return handle && check(decoder, die_read_at(handle, &outline->root, offset, die));
 }
@@ -97,6 +108,31 @@ bool node_read_at(struct decoder *decoder, struct node neighbour, uint64_t offse
 bool node_read(struct decoder *decoder, struct node node, struct die *die)
 {
     return node_read_at(decoder, node, node_entry(node)->offset, die);
+}
+
+bool node_read_layout(struct decoder *decoder, struct node node, struct die *die)
+{
+    const struct outline *outline = node.outline;
+    const struct entry *entry = node_entry(node);
+    const struct abbrev *abbrev =
+        outline->abbrevs && decoder->options->index_mode == INDEX_USED
+            ? outline->abbrevs->by_code.items[abbrev_code_at(outline->root.unit, entry->offset)]
+            : NULL;
+
+    // A name that the scanner could not find may be damaged, which only libdwarf would report.
+    if (!abbrev || abbrev->layout_attribute_count == MAX_LAYOUT_ATTRIBUTES ||
+        (!entry->name && abbrev->name_class != CLASS_OTHER) || (entry->flags & ENTRY_IS_LAMBDA))
+        return node_read(decoder, node, die);
+
+    const struct handle *handle = handle_for(decoder, outline);
+    if (!handle || !check(decoder, die_read_some(handle, &outline->root, entry->offset,
+                                                 abbrev->layout_attributes,
+                                                 abbrev->layout_attribute_count, die)))
+        return false;
+    die->name = entry->name;
+    die_set_number(die, NUMBER_LINE, entry->line);
+    die_set_number(die, NUMBER_FILE, entry->file);
+    return true;
 }
 
 bool node_read_traits(struct decoder *decoder, struct node node, struct die *die)

@@ -334,6 +334,29 @@ struct error *die_read_at(const struct handle *handle, const struct unit_root *r
     return error;
 }
 
+struct error *die_read_some(const struct handle *handle, const struct unit_root *root,
+                            uint64_t offset, const uint16_t *names, size_t count, struct die *die)
+{
+    struct attribute attribute = {.handle = handle, .root = root};
+    Dwarf_Half tag = 0;
+    int status = dwarf_offdie_b(handle->debug, offset, handle->is_info, &attribute.entry,
+                                &attribute.failure);
+
+    PASS(handle_error(handle, status, attribute.failure));
+    status = dwarf_tag(attribute.entry, &tag, &attribute.failure);
+    *die = (struct die){.tag = tag};
+    for (size_t i = 0; i < count && status == DW_DLV_OK; i++) {
+        status =
+            dwarf_attr(attribute.entry, names[i], &attribute.handle_on_value, &attribute.failure);
+        if (status != DW_DLV_OK)
+            break;
+        status = identify_and_read(&attribute, die);
+        dwarf_dealloc_attribute(attribute.handle_on_value);
+    }
+    dwarf_dealloc_die(attribute.entry);
+    return handle_error(handle, status, attribute.failure);
+}
+
 uint64_t die_address(const struct die *die, const struct unit_root *root)
 {
     struct cursor expression = cursor_at(die->location, 0, unit_is_big_endian(root->unit));

@@ -75,6 +75,18 @@ struct error *die_read(const struct handle *handle, const struct unit_root *root
 struct error *die_read_at(const struct handle *handle, const struct unit_root *root,
                           uint64_t offset, struct die *die) MUST_CHECK;
 
+// Reads only the attributes with these names.
+struct error *die_read_some(const struct handle *handle, const struct unit_root *root,
+                            uint64_t offset, const uint16_t *names, size_t count, struct die *die)
+    MUST_CHECK;
+
+static inline void die_set_number(struct die *die, enum number_name name, uint64_t value)
+{
+    die->present |= 1U << name;
+    die->constant |= 1U << name;
+    die->numbers[name] = value;
+}
+
 static inline bool die_has(const struct die *die, enum number_name name)
 {
     return die->present >> name & 1;

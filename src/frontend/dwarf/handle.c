@@ -121,13 +121,12 @@ static void offer(struct handle_access *access, enum debug_section_id id, struct
     access->sections[access->count++].bytes = bytes;
 }
 
-static struct handle_access *offer_unit(const struct unit *unit)
+static struct handle_access *offer_unit(const struct unit *unit, struct own_abbrevs abbrevs)
 {
     const struct bytes *all = unit->source->sections.of;
     struct handle_access *access = xmalloc(sizeof *access);
 
-    *access =
-        (struct handle_access){{access, &methods}, unit, {{"", {0}}}, 1, own_abbrevs_for(unit)};
+    *access = (struct handle_access){{access, &methods}, unit, {{"", {0}}}, 1, abbrevs};
     offer(access, unit->section, unit->bytes);
     offer(access, DEBUG_ABBREV,
           access->own_abbrevs.size
@@ -152,12 +151,14 @@ struct error *handle_error(const struct handle *handle, int status, Dwarf_Error 
     return unit_explain_failure(handle->unit, error);
 }
 
-struct error *handle_open(const struct unit *unit, struct handle **result)
+struct error *handle_open(const struct unit *unit, const struct text *ordered_abbrevs,
+                          struct handle **result)
 {
     AUTO(handle_close) struct handle *handle = xmalloc(sizeof *handle);
     Dwarf_Error failure = NULL;
 
-    *handle = (struct handle){unit, NULL, unit->section == DEBUG_INFO, false, offer_unit(unit)};
+    *handle = (struct handle){unit, NULL, unit->section == DEBUG_INFO, false,
+                              offer_unit(unit, own_abbrevs_for(unit, ordered_abbrevs))};
     dwarf_set_de_alloc_flag(0); // everything is released by hand, so libdwarf need not keep a list
     int status = dwarf_object_init_b(&handle->access->interface, NULL, NULL, DW_GROUPNUMBER_ANY,
                                      &handle->debug, &failure);

@@ -8,6 +8,7 @@
 // All libdwarf calls must stay on one thread, even for separate handles.
 #pragma once
 
+#include "base/text.h"
 #include "frontend/dwarf/scan/source.h"
 
 #include <libdwarf.h>
@@ -20,7 +21,9 @@ struct handle {
     struct handle_access *access;
 };
 
-struct error *handle_open(const struct unit *unit, struct handle **result) MUST_CHECK;
+// `ordered_abbrevs` is as abbrev_order.h makes it, or NULL.
+struct error *handle_open(const struct unit *unit, const struct text *ordered_abbrevs,
+                          struct handle **result) MUST_CHECK;
 void handle_close(struct handle *handle);
 DEFINE_AUTO(struct handle, handle_close)
 

@@ -61,6 +61,10 @@ void *decoder_fail(struct decoder *decoder, struct error *error);
 
 bool node_read(struct decoder *decoder, struct node node, struct die *die);
 
+// For a record or one of its parts. libdwarf allocates memory for each attribute that it returns,
+// so it is asked only for those that bear on a layout. The name, file and line are the outline's.
+bool node_read_layout(struct decoder *decoder, struct node node, struct die *die);
+
 // For a caller that wants only the attributes which the scanner counts as traits: sizes, access and
 // so on. Every pointer has the same ones, so libdwarf is asked once for each combination.
 bool node_read_traits(struct decoder *decoder, struct node node, struct die *die);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "binary/file.h"
+#include "frontend/dwarf/abbrev_order.h"
 #include "frontend/dwarf/decoder.h"
 #include "frontend/dwarf/sources.h"
 #include "frontend/dwarf/template_name.h"
@@ -110,8 +111,10 @@ static void scan_next_unit(void *context, size_t index, size_t slot)
     if (!pass->taken.keys || scan->error || !scan->outline.has_traits)
         return;
     candidates_drop(&scan->candidates, &pass->taken);
-    if (scan->candidates.types.count)
-        template_names_prepare(&scan->outline, &pass->named);
+    if (!scan->candidates.types.count)
+        return;
+    template_names_prepare(&scan->outline, &pass->named);
+    order_abbrevs(&scan->outline, &scan->candidates);
 }
 
 static const struct type *decode(struct pass *pass, struct outline *outline, uint32_t index,
@@ -333,7 +336,7 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
     if (size < MIN_PARALLEL_READ_SIZE ||
         (pass->request->is_enough && unfinished && !pass->bytes_done))
         pipeline.threads = 1;
-    if (pipeline.threads > 1)
+    if (size >= MIN_PARALLEL_READ_SIZE)
         share_what_is_taken(pass);
     // Where all waits for the inflating, that must not have to share its processor.
     if (pipeline.threads > 1 && unfinished && unfinished->has_caught_up)

@@ -7,7 +7,7 @@ void unit_scan_pool_reserve(struct unit_scan_pool *pool, size_t count,
         struct unit_scan *scan = xcalloc(1, sizeof *scan);
 
         scan->outline.options = options;
-        scan->scanner.may_defer = true;
+        scan->scanner.keeps_abbrevs = true;
         VECTOR_PUSH(&pool->scans, scan);
     }
 }

@@ -111,7 +111,7 @@ struct error *walk_unit(const struct unit *unit, struct outline *outline)
     Dwarf_Die root = NULL;
 
     PASS(outline_begin(outline, unit));
-    PASS(handle_open(unit, &handle));
+    PASS(handle_open(unit, NULL, &handle));
     int status = dwarf_siblingof_b(handle->debug, NULL, handle->is_info, &root, &failure);
     PASS(handle_error(handle, status, failure));
 

@@ -137,6 +137,8 @@ static void assign_slot(struct abbrev *abbrev, const struct attribute_spec *spec
 
     if (slot == SLOT_NONE)
         return;
+    if (slot >= SLOT_TRAIT && abbrev->layout_attribute_count < MAX_LAYOUT_ATTRIBUTES)
+        abbrev->layout_attributes[abbrev->layout_attribute_count++] = (uint16_t)spec->name;
     if (slot == SLOT_TRAIT || slot == SLOT_VIRTUALITY || slot == SLOT_DEFAULT_ARGUMENT) {
         // The value of a reference, such as a run-time bound, differs between equal types.
         step->weight = hash_mix(spec->name, class) | 1;
@@ -285,6 +287,8 @@ static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
         // gcc's -g1 has frame bases too, but says -g1; clang's has neither types nor frames.
         abbrev->describes_types |= spec.name == DW_AT_type || spec.name == DW_AT_byte_size ||
                                    spec.name == DW_AT_frame_base;
+        abbrev->has_extension |=
+            spec.form == FORM_ADDRESS_INDEX_AND_OFFSET || spec.name == DW_AT_GNU_dwo_id;
         if (attributes->count + 2 > MAX_ATTRIBUTES)
             return false;
         if (step.form.layout != LAYOUT_IMPLICIT)
@@ -353,11 +357,13 @@ static const struct abbrev *recall_or_compile(struct abbrev_table *table, struct
     if (cursor->failed)
         return NULL;
 
-    uint64_t key = format + hash_span(start.next, (size_t)(cursor->next - start.next));
+    size_t size = (size_t)(cursor->next - start.next);
+    uint64_t key = format + hash_span(start.next, size);
     struct abbrev *abbrev = map_get(&table->by_bytes, key);
     if (abbrev)
         return abbrev;
     abbrev = arena_alloc_aligned(&table->arena, sizeof *abbrev, _Alignof(struct abbrev));
+    abbrev->spelling = (struct bytes){arena_copy(&table->arena, start.next, size), size};
     if (!compile_abbrev(table, &start, unit, abbrev))
         return NULL;
     map_put(&table->by_bytes, key, abbrev);
@@ -386,7 +392,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
     table->key = 0;
     table->by_code.count = 0;
     memset(table->plain_sizes, 0, sizeof table->plain_sizes);
-    table->describes_types = table->leads_elsewhere = false;
+    table->describes_types = table->leads_elsewhere = table->has_extension = false;
     while (cursor_left(&cursor) > 0) {
         uint64_t code = cursor_uleb(&cursor);
         if (code == 0)
@@ -404,6 +410,7 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
             table->plain_sizes[code] = abbrev->plain_size;
         table->describes_types |= abbrev->describes_types;
         table->leads_elsewhere |= abbrev->leads_elsewhere;
+        table->has_extension |= abbrev->has_extension;
     }
     table->key = key;
     return true;
@@ -414,4 +421,11 @@ void abbrev_table_free(struct abbrev_table *table)
     forget_abbrevs(table);
     VECTOR_FREE(&table->by_code);
     VECTOR_FREE(&table->steps);
+}
+
+uint64_t abbrev_code_at(const struct unit *unit, uint64_t offset)
+{
+    struct cursor die = cursor_at(unit->bytes, offset, false);
+
+    return cursor_uleb(&die);
 }

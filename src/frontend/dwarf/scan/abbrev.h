@@ -44,6 +44,7 @@ struct field {
 enum {
     TRAIT_FIELDS = 3,
     MAX_USUAL_SIZE = 28,
+    MAX_LAYOUT_ATTRIBUTES = 8,
     CACHE_LINE = 64,
 };
 
@@ -83,8 +84,8 @@ struct abbrev {                                // NOLINT(clang-analyzer-optin.pe
     bool starts_with_name;        // an inline one; fields count from its end
     bool has_fields;              // they hold all that is kept, and there is no `reading`
     bool has_rare_fields;         // an origin, a file or a second trait
-    uint8_t plain_size;           // see the table, for these three
-    bool describes_types, leads_elsewhere;
+    uint8_t plain_size;           // see the table, for these four
+    bool describes_types, leads_elsewhere, has_extension;
     uint8_t deferred_tag; // of the children that can be deferred, or 0
     uint64_t weights[TRAIT_FIELDS];
 
@@ -95,6 +96,11 @@ struct abbrev {                                // NOLINT(clang-analyzer-optin.pe
 
     uint8_t deferrable_tag; // its own, if it can be deferred; else 0
     struct plan reading;
+
+    // These serve libdwarf's thread; see node_read_layout and abbrev_order.h.
+    uint16_t layout_attributes[MAX_LAYOUT_ATTRIBUTES];
+    uint8_t layout_attribute_count; // if the array is full, some may be missing
+    struct bytes spelling;          // all of the abbreviation but its code
 };
 
 struct abbrev_table {
@@ -106,6 +112,7 @@ struct abbrev_table {
     bool reads_values;
     bool describes_types; // false for -g1 output
     bool leads_elsewhere; // an import, or a typedef, can refer to another unit
+    bool has_extension;   // see plain_abbrevs.h
 
     // What it was compiled from, so that units which share a table compile it once.
     uint64_t key;
@@ -118,6 +125,9 @@ struct abbrev_table {
 // Returns false for a table that only the libdwarf walk can read.
 bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit);
 void abbrev_table_free(struct abbrev_table *table);
+
+// The code of the DIE at this offset of a unit that has been scanned.
+uint64_t abbrev_code_at(const struct unit *unit, uint64_t offset);
 
 // For every slot but the two names and the location.
 void entry_take_value(struct entry *entry, const struct step *step, uint64_t value);

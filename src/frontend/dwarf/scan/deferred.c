@@ -121,7 +121,7 @@ static uint32_t entry_for(const struct outline *outline, uint32_t position)
 
 static void read_entries(struct outline *outline, uint32_t parent, uint32_t first, uint32_t count)
 {
-    const struct stepper stepper = stepper_new(outline->deferring_abbrevs, &outline->root);
+    const struct stepper stepper = stepper_new(outline->abbrevs, &outline->root);
 
     for (uint32_t position = first; position < first + count; position++) {
         const struct deferred_child *child = &outline->deferred.items[position];

@@ -1,7 +1,6 @@
 #include "frontend/dwarf/scan/outline.h"
 
 #include "base/hash.h"
-#include "base/text.h"
 #include "frontend/dwarf/scan/nameless.h"
 #include "frontend/dwarf/scan/producer.h"
 #include "frontend/dwarf/scan/unsized.h"
@@ -111,8 +110,9 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
 
     outline->entries.count = outline->fingerprints.count = 0;
     outline->landmarks.count = outline->wrappers.count = outline->deferred.count = 0;
-    outline->has_traits = false;
-    outline->deferring_abbrevs = NULL;
+    outline->has_traits = outline->may_defer = false;
+    outline->abbrevs = NULL;
+    text_truncate(&outline->ordered_abbrevs, 0);
     outline->merged_strings = outline->options->has_many_builds
                                   ? (struct bytes){0}
                                   : unit->source->sections.of[DEBUG_STR];
@@ -140,6 +140,7 @@ void outline_free(struct outline *outline)
     VECTOR_FREE(&outline->landmarks);
     VECTOR_FREE(&outline->wrappers);
     VECTOR_FREE(&outline->deferred);
+    text_free(&outline->ordered_abbrevs);
 }
 
 // Of a member function. A constructor's tell whether it can be `= default`, where nothing else

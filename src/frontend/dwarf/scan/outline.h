@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "frontend/dwarf/scan/file_table.h"
 #include "frontend/dwarf/scan/language.h"
 #include "frontend/frontend.h"
@@ -94,8 +95,11 @@ struct outline {
     VECTOR(uint64_t) fingerprints; // see fingerprint.h
     bool has_traits;
 
+    const struct abbrev_table *abbrevs; // NULL unless the scanner keeps them
+    struct text ordered_abbrevs;        // see abbrev_order.h; or empty
+
     VECTOR(struct deferred_child) deferred;
-    const struct abbrev_table *deferring_abbrevs; // to read them with; NULL if none may be deferred
+    bool may_defer;
 
     struct bytes merged_strings; // see outline_hash_name
     uint64_t salt;

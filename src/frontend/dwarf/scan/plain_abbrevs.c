@@ -1,11 +1,6 @@
 #include "frontend/dwarf/scan/plain_abbrevs.h"
 
-#include "base/text.h"
 #include "frontend/dwarf/scan/unit_root.h"
-
-enum {
-    MIN_LATE_CODE = 32, // before this, the copy would cost more than it saves
-};
 
 // Whether the bytes hold a number of 8 to 14 bits as a ULEB. Few of them have their top bit set, so
 // this is much faster than memmem.
@@ -28,11 +23,11 @@ static bool may_have_extensions(struct bytes table)
     return holds_uleb(table, FORM_ADDRESS_INDEX_AND_OFFSET) || holds_uleb(table, DW_AT_GNU_dwo_id);
 }
 
-static void add_uleb(struct text *table, uint64_t number)
+void text_add_uleb(struct text *text, uint64_t number)
 {
     for (; number >= 0x80; number >>= 7)
-        text_add_char(table, (char)(number | 0x80));
-    text_add_char(table, (char)number);
+        text_add_char(text, (char)(number | 0x80));
+    text_add_char(text, (char)number);
 }
 
 // Copies what the cursor has passed since `start`.
@@ -50,15 +45,15 @@ static bool add_attributes(struct text *table, struct cursor *cursor, unsigned v
     for (const uint8_t *start = cursor->next; attribute_spec_next(cursor, &spec);
          start = cursor->next) {
         if (spec.form == FORM_ADDRESS_INDEX_AND_OFFSET) {
-            add_uleb(table, spec.name);
-            add_uleb(table, DW_FORM_addrx);
-            add_uleb(table,
-                     spec.name == DW_AT_low_pc ? ATTRIBUTE_ADDRESS_OFFSET : ATTRIBUTE_IGNORED);
-            add_uleb(table, DW_FORM_data4);
+            text_add_uleb(table, spec.name);
+            text_add_uleb(table, DW_FORM_addrx);
+            text_add_uleb(table,
+                          spec.name == DW_AT_low_pc ? ATTRIBUTE_ADDRESS_OFFSET : ATTRIBUTE_IGNORED);
+            text_add_uleb(table, DW_FORM_data4);
             has_changed = true;
         } else if (spec.name == DW_AT_GNU_dwo_id && spec.form == DW_FORM_data8 && version >= 5) {
-            add_uleb(table, ATTRIBUTE_IGNORED);
-            add_uleb(table, spec.form);
+            text_add_uleb(table, ATTRIBUTE_IGNORED);
+            text_add_uleb(table, spec.form);
             has_changed = true;
         } else {
             add_passed(table, start, cursor);
@@ -68,8 +63,8 @@ static bool add_attributes(struct text *table, struct cursor *cursor, unsigned v
     return has_changed;
 }
 
-// Nothing reads what lies before the table, so those pages are never touched. The memory is passed
-// on from unit to unit, since mapping it anew would cost more than reordering a table saves.
+// Nothing reads what lies before the table. The memory is passed on from unit to unit, since
+// mapping it anew would cost more than reordering a table saves.
 static struct own_abbrevs section_around(const struct unit *unit, const struct text *table)
 {
     struct source *source = unit->source;
@@ -80,7 +75,7 @@ static struct own_abbrevs section_around(const struct unit *unit, const struct t
     if (!own.buffer.data || own.buffer.size < own.size) {
         free((void *)own.buffer.data);
         own.buffer.size = MAX(own.size, source->sections.of[DEBUG_ABBREV].size);
-        own.buffer.data = xmalloc(own.buffer.size);
+        own.buffer.data = xlarge_buffer(own.buffer.size);
     }
     // The text's own NUL ends the table.
     memcpy((uint8_t *)own.buffer.data + unit->abbrev_offset, text_string(table), table->length + 1);
@@ -108,40 +103,18 @@ static struct own_abbrevs in_plain_words(const struct unit *unit)
     return has_changed && !cursor.failed ? section_around(unit, &table) : (struct own_abbrevs){0};
 }
 
-// libdwarf parses a table from the start until it meets the code that it needs, and it needs that
-// of the unit's own DIE first. gcc sorts the table by how often each is used, which puts that one
-// near the end, and a member's at the front.
-static struct own_abbrevs with_root_first(const struct unit *unit, struct bytes table,
-                                          struct bytes root)
+struct own_abbrevs own_abbrevs_for(const struct unit *unit, const struct text *ordered)
 {
-    SCOPED(text_free) struct text reordered = {0};
-    size_t before = (size_t)(root.data - table.data);
-
-    text_add_span(&reordered, (const char *)root.data, root.size);
-    text_add_span(&reordered, (const char *)table.data, before);
-    text_add_span(&reordered, (const char *)root.data + root.size, table.size - before - root.size);
-    return section_around(unit, &reordered);
-}
-
-struct own_abbrevs own_abbrevs_for(const struct unit *unit)
-{
-    struct cursor die = cursor_at(unit->bytes, unit->header_size, false);
     struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
-    uint64_t root_code = cursor_uleb(&die);
-    struct bytes table = {cursor.next, 0};
-    struct bytes root = {0};
 
-    for (uint64_t code; (code = cursor_uleb(&cursor)) != 0; table.size = cursor_offset(&cursor)) {
+    if (ordered && ordered->length)
+        return section_around(unit, ordered);
+    while (cursor_uleb(&cursor) != 0) {
         cursor_uleb(&cursor);
         cursor_skip(&cursor, 1);
         attribute_specs_skip(&cursor);
-        if (code == root_code && !root.data)
-            root = (struct bytes){table.data + table.size, cursor_offset(&cursor) - table.size};
     }
-
-    struct own_abbrevs own =
-        may_have_extensions(table) ? in_plain_words(unit) : (struct own_abbrevs){0};
-    if (own.size || root_code < MIN_LATE_CODE || !root.data || cursor.failed)
-        return own;
-    return with_root_first(unit, table, root);
+    return may_have_extensions((struct bytes){cursor.start, cursor_offset(&cursor)})
+               ? in_plain_words(unit)
+               : (struct own_abbrevs){0};
 }

@@ -86,7 +86,7 @@ ALWAYS_INLINE struct scan_scope scan_die(struct scanner *scanner, const struct s
     }
     if (!abbrev->has_children || (abbrev->is_barren && stepper_jump_over_children(stepper, die)))
         return scope;
-    if (is_kept && abbrev->deferred_tag && outline->deferring_abbrevs &&
+    if (is_kept && abbrev->deferred_tag && outline->may_defer &&
         defer_children(stepper, die, outline))
         return scope;
     VECTOR_PUSH(&scanner->enclosing, scope);
@@ -118,9 +118,9 @@ struct error *scan_unit(struct scanner *scanner, struct outline *outline)
     bool is_valid = true;
 
     scanner->enclosing.count = 0;
-    if (scanner->may_defer && outline->toolchain.language == LANGUAGE_C &&
-        !outline->options->wants_values)
-        outline->deferring_abbrevs = &scanner->abbrevs;
+    outline->abbrevs = scanner->keeps_abbrevs ? &scanner->abbrevs : NULL;
+    outline->may_defer = outline->abbrevs && outline->toolchain.language == LANGUAGE_C &&
+                         !outline->options->wants_values;
     while (is_valid && die.end < stepper.size) {
         uint64_t limit = MIN(die.end + STRIDE, stepper.size);
 

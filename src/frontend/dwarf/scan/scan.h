@@ -29,7 +29,7 @@ struct scan_scope {
 // Memory that is reused from one unit to the next. Zeroed, it is ready for use.
 struct scanner {
     struct abbrev_table abbrevs;
-    bool may_defer; // it will scan no other unit while the outline is in use; see deferred.h
+    bool keeps_abbrevs;                  // it will scan no other unit while the outline is in use
     VECTOR(struct scan_scope) enclosing; // for each open DIE, the scope outside it
 };
 
