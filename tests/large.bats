@@ -211,6 +211,40 @@ EOF
     done
 }
 
+@test "types that are decoded and shaped side by side are those of one thread, even in a loop" {
+    local compiler unit i
+    cat >common.h <<'EOF'
+namespace lib { inline namespace v2 {
+struct Policy;
+enum class Mode : char { off };
+template <class T, Mode M = Mode::off, class P = Policy> struct Box { T item; const T *(*get)(P &); };
+} }
+struct Root { virtual int count(lib::Box<long> *) const & { return 0; } };
+template <int N> struct Part { typedef lib::Box<char[N]> Own; Own own; union { short s; int Root::*m; }; };
+template <int N> struct Whole : virtual Root { Part<N> parts[2]; struct { unsigned long n; } inner; };
+template <int N> void use() { struct Local { char c[N]; }; lib::Box<Local> box{}; Whole<N> whole; }
+EOF
+    # Each unit shares half of its types with the next.
+    for unit in {0..9}; do
+        echo '#include "common.h"' >"u$unit.cpp"
+        for ((i = 1; i <= 100; i++)); do
+            echo "template void use<$((50 * unit + i))>();"
+        done >>"u$unit.cpp"
+    done
+    echo 'struct Hen { virtual void key(); }; struct Egg : Hen { void key() {} } egg;' >>u2.cpp
+    echo 'struct Egg { virtual void other(); }; struct Hen : Egg { void other() {} } hen;' >>u7.cpp
+    for compiler in g++ clang++; do
+        $compiler -g -w -fPIC -c u?.cpp
+        gcc -shared -Wl,--allow-multiple-definition -o all.so u?.o
+        expect_same_by_walk all.so
+        same "$(jq '[.types[] | select(.name | test("^(Whole|Part)<[0-9]+>$"))] | length' by-scan.json)" 1100
+        layoutdump -j1 --all -t lib::Box all.so >one 2>one.notes
+        grep -qF 'lib::v2::Box<use<550>()::Local,' one
+        layoutdump -j4 --all -t lib::Box all.so 2>notes | cmp - one
+        cmp notes one.notes
+    done
+}
+
 @test "an argument counts as a default one if any unit leaves it out" {
     local common='struct Policy; template <class T, class P = Policy> struct Queue { T item; };'
     compile_cxx <<<"$common Queue<int, Policy> written;"

@@ -16,6 +16,10 @@ needs "$BUILT/unit-tests"
     "$BUILT/unit-tests" shared-set
 }
 
+@test "unit: the map that threads share" {
+    "$BUILT/unit-tests" shared-map
+}
+
 @test "unit: name normalisation" {
     "$BUILT/unit-tests" spelling
 }

@@ -9,6 +9,7 @@ enum {
     FIRST_BLOCK_SIZE = 1000, // malloc keeps blocks of this size at hand,
     MAX_BLOCK_SIZE = 4 << 20,
     ARENA_ALIGN = 8,
+    SMALLEST_PAGE = 4096,
 };
 
 struct arena_block {
@@ -90,6 +91,14 @@ void arena_free(struct arena *arena)
         arena->blocks = previous;
     }
     *arena = (struct arena){0};
+}
+
+void arena_warm_up(struct arena *arena, size_t size)
+{
+    if (size > arena->room)
+        add_block(arena, size);
+    for (size_t at = 0; at < size; at += SMALLEST_PAGE)
+        arena->next[at] = 0;
 }
 
 void arena_adopt(struct arena *arena, struct arena *other)

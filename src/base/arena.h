@@ -19,6 +19,9 @@ char *arena_strndup(struct arena *arena, const char *string, size_t length);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void arena_free(struct arena *arena);
 
+// Makes sure that the next `size` bytes can be allocated without a page fault.
+void arena_warm_up(struct arena *arena, size_t size);
+
 // What is in `other` then lives as long as `arena`, and `other` is empty.
 void arena_adopt(struct arena *arena, struct arena *other);
 

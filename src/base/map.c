@@ -14,9 +14,20 @@ static struct map_slot *find_slot(const struct map *map, uint64_t key)
     return &map->slots[index];
 }
 
-static void grow(struct map *map)
+static size_t room_in(size_t capacity)
 {
+    return capacity / 8 * 5;
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    if (count <= room_in(map->capacity))
+        return;
+
     struct map larger = {.count = map->count, .capacity = MAX(2 * map->capacity, 16)};
+    while (count > room_in(larger.capacity))
+        larger.capacity *= 2;
+
     size_t size = larger.capacity * sizeof *larger.slots;
 
     larger.slots = memset(xlarge_buffer(size), 0, size);
@@ -34,8 +45,8 @@ void *map_get(const struct map *map, uint64_t key)
 
 void map_put(struct map *map, uint64_t key, const void *value)
 {
-    if (map->count >= map->capacity / 8 * 5)
-        grow(map);
+    if (map->count >= room_in(map->capacity))
+        map_reserve(map, map->count + 1);
 
     struct map_slot *slot = find_slot(map, key);
     map->count += slot->value == NULL;

@@ -28,6 +28,7 @@ static inline void map_prefetch(const struct map *map, uint64_t key)
 
 void *map_get(const struct map *map, uint64_t key);
 void map_put(struct map *map, uint64_t key, const void *value);
+void map_reserve(struct map *map, size_t count);
 void map_free(struct map *map);
 
 // `first` may be NULL.

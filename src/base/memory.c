@@ -54,6 +54,15 @@ char *xstrndup(const char *string, size_t length)
     return must_exist(strndup(string, length));
 }
 
+static void ask_for_huge_pages(void *buffer, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    (void)madvise(buffer, size, MADV_HUGEPAGE);
+#else
+    (void)buffer, (void)size;
+#endif
+}
+
 void *large_buffer_new(size_t size)
 {
     if (size < HUGE_PAGE)
@@ -62,9 +71,7 @@ void *large_buffer_new(size_t size)
     void *buffer = NULL;
     if (posix_memalign(&buffer, HUGE_PAGE, size) != 0)
         return NULL;
-#ifdef MADV_HUGEPAGE
-    (void)madvise(buffer, size, MADV_HUGEPAGE); // only a hint
-#endif
+    ask_for_huge_pages(buffer, size);
     return buffer;
 }
 
@@ -89,6 +96,35 @@ void *sparse_buffer_new(size_t size)
 void *xsparse_buffer(size_t size)
 {
     return must_exist(sparse_buffer_new(size));
+}
+
+void *xzeroed_table(size_t size)
+{
+    if (size < HUGE_PAGE)
+        return memset(xmalloc(size), 0, size);
+
+    // A huge page starts at a multiple of its size, so more is mapped, and the rest given back.
+    char *start = xsparse_buffer(size + HUGE_PAGE);
+    size_t lead = align_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+    if (lead)
+        munmap(start, lead);
+    munmap(start + lead + size, HUGE_PAGE - lead);
+    ask_for_huge_pages(start + lead, size);
+    return start + lead;
+}
+
+void zeroed_table_forget(void *table, size_t size)
+{
+    if (size >= HUGE_PAGE)
+        (void)madvise(table, size, MADV_DONTNEED);
+}
+
+void zeroed_table_free(void *table, size_t size)
+{
+    if (size < HUGE_PAGE)
+        free(table);
+    else
+        munmap(table, size);
 }
 
 void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))

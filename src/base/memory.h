@@ -68,6 +68,13 @@ void *xlarge_buffer(size_t size) __attribute__((returns_nonnull));
 void *sparse_buffer_new(size_t size);
 void *xsparse_buffer(size_t size) __attribute__((returns_nonnull));
 
+// For a hash table, whose size is a power of two. A large one gets huge pages, which are zeroed by
+// whichever thread first touches them. Once it is forgotten it can still be read, but any part of
+// it may have turned to zero.
+void *xzeroed_table(size_t size) __attribute__((returns_nonnull));
+void zeroed_table_forget(void *table, size_t size);
+void zeroed_table_free(void *table, size_t size);
+
 // qsort, but an empty array may be NULL.
 void sort_array(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

@@ -4,12 +4,14 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
     // One consumer cannot keep more producers busy.
     DEFAULT_THREAD_LIMIT = 16,
     SLOTS_PER_THREAD = 4,
+    MIN_ITEMS_TO_SPLIT = 8192,
 };
 
 unsigned parallel_default_threads(void)
@@ -46,7 +48,8 @@ struct loop {
     void *context;
 };
 
-static void *run_loop(void *state)
+// Kept out of line, so that a profile shows what ran under it.
+static __attribute__((noinline)) void *run_loop(void *state)
 {
     struct loop *loop = state;
 
@@ -61,6 +64,45 @@ void parallel_for(size_t count, unsigned threads, void (*work)(void *context, si
     struct loop loop = {.count = count, .work = work, .context = context};
 
     run_team(MIN(count, threads), run_loop, run_loop, &loop);
+}
+
+struct sort {
+    char *items;
+    size_t count, size;
+    int (*compare)(const void *, const void *);
+    unsigned threads;
+};
+
+static void sort_half(void *context, size_t index)
+{
+    const struct sort *sort = context;
+    size_t middle = sort->count / 2;
+
+    parallel_sort(sort->items + index * middle * sort->size, index ? sort->count - middle : middle,
+                  sort->size, sort->compare, (sort->threads + (unsigned)index) / 2);
+}
+
+void parallel_sort(void *items, size_t count, size_t size,
+                   int (*compare)(const void *, const void *), unsigned threads)
+{
+    if (threads < 2 || count < MIN_ITEMS_TO_SPLIT) {
+        sort_array(items, count, size, compare);
+        return;
+    }
+    parallel_for(2, 2, sort_half, &(struct sort){items, count, size, compare, threads});
+
+    // The first half is moved aside. What is merged then never catches up with the second.
+    size_t half = count / 2 * size;
+    AUTO(free) char *aside = memcpy(xmalloc(half), items, half);
+    char *merged = items;
+    const char *second = merged + half;
+    const char *end = merged + count * size;
+    for (const char *first = aside; first < aside + half; merged += size) {
+        const char **next = second < end && compare(second, first) < 0 ? &second : &first;
+
+        memcpy(merged, *next, size);
+        *next += size;
+    }
 }
 
 struct slot {

@@ -1,4 +1,4 @@
-// Two ways to use several threads. In both, results never depend on how many there are.
+// Ways to use several threads. In each, results never depend on how many there are.
 #pragma once
 
 #include "base/memory.h"
@@ -13,6 +13,10 @@ unsigned parallel_default_threads(void);
 // Calls work(context, i) for every i below `count`, in any order.
 void parallel_for(size_t count, unsigned threads, void (*work)(void *context, size_t index),
                   void *context);
+
+// As sort_array.
+void parallel_sort(void *items, size_t count, size_t size,
+                   int (*compare)(const void *, const void *), unsigned threads);
 
 // Items are produced on any thread and consumed on the calling thread, in order.
 //

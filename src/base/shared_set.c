@@ -1,23 +1,24 @@
 #include "base/shared_set.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
     BUCKET_SIZE = 4, // half a cache line
 };
 
+static size_t size_of(size_t bucket_count)
+{
+    return bucket_count * BUCKET_SIZE * sizeof(uint64_t);
+}
+
 struct shared_set shared_set_new(size_t capacity)
 {
     size_t bucket_count = highest_bit(capacity / BUCKET_SIZE + 1);
-    size_t size = bucket_count * BUCKET_SIZE * sizeof(uint64_t);
 
-    return (struct shared_set){memset(xlarge_buffer(size), 0, size), bucket_count};
+    return (struct shared_set){xzeroed_table(size_of(bucket_count)), bucket_count};
 }
 
 void shared_set_free(struct shared_set *set)
 {
-    free((void *)set->keys);
+    zeroed_table_free((void *)set->keys, size_of(set->bucket_count));
     *set = (struct shared_set){0};
 }
 

@@ -1,6 +1,7 @@
 #include "binary/file.h"
 
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "base/read_guard.h"
 #include "base/text.h"
 
@@ -17,6 +18,7 @@ enum {
     MIN_MAPPED_FILE_SIZE = 64 << 10,
     READ_STEP = 64 << 10,
     MIN_FORGOTTEN_SIZE = 1 << 20,
+    MAPPING_STEP = 2 << 20,
 };
 
 static pthread_mutex_t mapped_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -50,6 +52,24 @@ const char *file_mapped_at(const void *address)
         file = file->next_mapped;
     pthread_mutex_unlock(&mapped_lock);
     return file->path;
+}
+
+static void map_step(void *start, size_t index)
+{
+#ifdef MADV_POPULATE_READ
+    (void)madvise((char *)start + index * MAPPING_STEP, MAPPING_STEP, MADV_POPULATE_READ);
+#else
+    (void)start, (void)index;
+#endif
+}
+
+void file_map_pages(struct bytes bytes, unsigned threads)
+{
+    size_t lead = align_up((uintptr_t)bytes.data, MAPPING_STEP) - (uintptr_t)bytes.data;
+
+    if (bytes.size >= 2 * (size_t)MAPPING_STEP + lead && file_mapped_at(bytes.data))
+        parallel_for((bytes.size - lead) / MAPPING_STEP, threads, map_step,
+                     (void *)(bytes.data + lead));
 }
 
 void file_forget_pages(struct bytes bytes)

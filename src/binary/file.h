@@ -29,6 +29,10 @@ bool file_is_empty(const char *path);
 uint64_t file_modified(const char *path);
 bool files_are_same(const char *a, const char *b);
 
+// For bytes that will all be read soon. Where they are a large part of a mapped file, several
+// threads map their pages now, so that one thread does not have to, a fault at a time.
+void file_map_pages(struct bytes bytes, unsigned threads);
+
 // For bytes that are unlikely to be read again. Where they are a large part of a mapped file, they
 // stop counting as the program's memory. They can still be read.
 void file_forget_pages(struct bytes bytes);

@@ -46,6 +46,7 @@ struct symbols *symbols_new(struct image *binary, struct image *debug)
             list->items[kept++] = *symbol;
     list->count = kept;
 
+    map_reserve(&symbols->by_name, kept);
     for (size_t i = kept; i-- > 0;)
         if (list->items[i].is_defined)
             map_put(&symbols->by_name, hash_string(list->items[i].name), &list->items[i]);

@@ -39,10 +39,10 @@ struct error *cure_missing_definition(struct error *error, const struct store *s
 {
     static const char pass_file[] = "pass the file that defines it (--types-from FILE)";
     struct definition_cures cures = {0};
+    const struct toolchain *toolchain;
 
-    ARRAY_EACH (slot, store->toolchains.slots, store->toolchains.capacity)
-        if (slot->value)
-            definition_cures_note(&cures, slot->value);
+    for (size_t at = 0; (toolchain = shared_map_next(&store->toolchains, &at));)
+        definition_cures_note(&cures, toolchain);
     if (!strchr(name, '<'))
         return definition_cures_add(error, &cures, pass_file);
 
@@ -54,15 +54,14 @@ struct error *cure_missing_definition(struct error *error, const struct store *s
 
 struct error *cure_missing_type(struct error *error, const struct store *store)
 {
-    bool may_add_option = store->toolchains.count == 0;
+    bool may_add_option = !shared_map_next(&store->toolchains, &(size_t){0});
     bool has_option = false;
     bool has_rust = false;
+    const struct toolchain *toolchain;
 
-    ARRAY_EACH (slot, store->toolchains.slots, store->toolchains.capacity) {
-        const struct toolchain *toolchain = slot->value;
-
-        has_rust |= toolchain && toolchain->language == LANGUAGE_RUST;
-        if (!toolchain || !is_c_family(toolchain))
+    for (size_t at = 0; (toolchain = shared_map_next(&store->toolchains, &at));) {
+        has_rust |= toolchain->language == LANGUAGE_RUST;
+        if (!is_c_family(toolchain))
             continue;
         has_option |= (toolchain->options & OPTION_UNUSED_TYPES) != 0;
         may_add_option |= !(toolchain->options & OPTION_UNUSED_TYPES);

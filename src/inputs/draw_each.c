@@ -1,6 +1,6 @@
 // Building a report changes the handle, which remembers what it has worked out. So each batch of
-// types is built in a *fork*: a copy of the handle that shares its types, symbols and shapes, none
-// of which change any more, and has its own memory for whatever is still missing.
+// types is built in a *fork*: a copy of the handle that shares its types and symbols, which no
+// longer change, and has a branch of its shapes and its own memory for whatever is still missing.
 #include "inputs/draw_each.h"
 
 #include "base/parallel.h"
@@ -59,26 +59,23 @@ static bool cut_into_batches(struct drawing *drawing)
     return true;
 }
 
-static void fork_inputs(const struct inputs *inputs, struct batch *batch)
+static void fork_inputs(struct inputs *inputs, struct batch *batch)
 {
     struct inputs *fork = &batch->fork;
 
     *fork = *inputs;
     fork->problems = &batch->problems;
     fork->system_paths = (struct map){0};
-    fork->shapes = (struct shapes){
-        .catalog = &inputs->catalog, .abi_of = inputs->shapes.abi_of, .shared = &inputs->shapes};
+    fork->shapes = shapes_branch(&inputs->shapes, 0);
     fork->layouts = (struct layouts){
         .shapes = &fork->shapes, .find_vtable = inputs->layouts.find_vtable, .context = fork};
 }
 
-// An ABI may have noted in a shared shape what it worked out in the fork, so that must live on.
 static void batch_free(struct batch *batch, struct inputs *inputs)
 {
-    arena_adopt(&inputs->shapes.arena, &batch->fork.shapes.arena);
     map_free(&batch->fork.system_paths);
     layouts_free(&batch->fork.layouts);
-    shapes_free(&batch->fork.shapes);
+    shapes_close_branch(&batch->fork.shapes, &inputs->shapes);
     problems_free(&batch->problems);
     arena_free(&batch->arena);
     text_free(&batch->drawn);

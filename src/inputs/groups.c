@@ -156,6 +156,7 @@ static void attach_aliases(struct grouper *grouper)
     struct catalog *catalog = &grouper->inputs->catalog;
     SCOPED(map_free) struct map chosen_names = {0};
 
+    map_reserve(&chosen_names, grouper->chosen->count);
     VECTOR_EACH (group, grouper->chosen)
         if ((*group)->shape)
             map_add(&chosen_names, (uintptr_t)(*group)->shape->record->name);
@@ -235,6 +236,7 @@ static void number_namesakes(struct grouper *grouper)
     selection *chosen = grouper->chosen;
     size_t kept = 0;
 
+    map_reserve(&latest, chosen->count);
     VECTOR_EACH (group, chosen) {
         const struct selected *previous = map_get(&latest, (uintptr_t)(*group)->name);
 

@@ -2,10 +2,12 @@
 #include "inputs/select.h"
 
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "inputs/closure.h"
 #include "inputs/compile/instances.h"
 #include "inputs/not_found.h"
 #include "inputs/relations.h"
+#include "inputs/shape_all.h"
 #include "inputs/snapshots.h"
 
 enum {
@@ -183,11 +185,13 @@ static struct error *explain_filtered(const char *what)
         "loosen the filter; --all --format json shows each type's file");
 }
 
-static void sort_from(selection *chosen, size_t first)
+static void sort_from(const struct selector *selector, size_t first)
 {
+    selection *chosen = selector->grouper.chosen;
+
     if (chosen->count > first)
-        sort_array(chosen->items + first, chosen->count - first, sizeof(struct selected *),
-                   compare_selected_by_name);
+        parallel_sort(chosen->items + first, chosen->count - first, sizeof(struct selected *),
+                      compare_selected_by_name, selector->inputs->options.read.threads);
 }
 
 static bool choose_records(struct selector *selector, struct request *request, bool *is_filtered)
@@ -201,7 +205,7 @@ static bool choose_records(struct selector *selector, struct request *request, b
     VECTOR_EACH (hit, &request->hits)
         is_found |= groups_choose(&selector->grouper, *hit, !is_glob_match, is_filtered);
     is_found |= snapshots_choose(&selector->grouper, &request->pattern, NULL, is_filtered);
-    sort_from(selector->grouper.chosen, first);
+    sort_from(selector, first);
     return is_found;
 }
 
@@ -227,6 +231,13 @@ static void choose_request(struct selector *selector, struct request *request)
                                 selector->misses++ < MAX_MISSES_WITH_SUGGESTIONS));
 }
 
+// Until they are sorted, groups lie in memory in the order in which they are visited.
+static bool sorts_last(const struct selector *selector)
+{
+    return query_takes_all(selector->query) && !selector->query->substrings.count &&
+           !selector->inputs->snapshot_paths.count;
+}
+
 // With a NULL `text`, every type.
 static void choose_containing(struct selector *selector, const char *text)
 {
@@ -235,6 +246,8 @@ static void choose_containing(struct selector *selector, const char *text)
     bool is_found = false;
     bool is_filtered = false;
 
+    if (!text)
+        shape_all(inputs);
     VECTOR_EACH (definition, &inputs->catalog.definitions)
         if (!(*definition)->is_extra && definition_is_listed(*definition) &&
             (!text || strstr((*definition)->record->name, text)))
@@ -246,7 +259,8 @@ static void choose_containing(struct selector *selector, const char *text)
             is_found |= groups_choose(&selector->grouper, (struct hit){NULL, alias->type}, false,
                                       &is_filtered);
     is_found |= snapshots_choose(&selector->grouper, NULL, text, &is_filtered);
-    sort_from(selector->grouper.chosen, first);
+    if (!sorts_last(selector))
+        sort_from(selector, first);
     if (is_found || !has_readable_input(inputs))
         return;
 
@@ -321,8 +335,9 @@ static void select_by_name(struct inputs *inputs, const struct query *query, sel
 
     size_t count = result->count;
     groups_finish(&selector.grouper);
-    if (result->count != count || (query_takes_all(query) && selector.requests.count))
-        sort_from(result, 0);
+    if (sorts_last(&selector) || result->count != count ||
+        (query_takes_all(query) && selector.requests.count))
+        sort_from(&selector, 0);
     mark_types_of_sources(inputs, result);
     if (!has_readable_input(inputs))
         promote_notes(inputs);

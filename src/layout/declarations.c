@@ -68,23 +68,25 @@ static struct resolution find_definition(struct shapes *shapes, const struct typ
     return (struct resolution){0};
 }
 
-// The answer is kept, so that a declaration means one thing for the whole run. It starts as "none",
-// which also ends any loop through other declarations.
+// The answer is kept, so that a declaration means one thing for the whole run.
 const struct record *resolve_declaration(struct shapes *shapes, const struct type *declared)
 {
-    struct resolution *known = SHAPES_RECALL(shapes, resolutions, declared->identity);
+    const void *known;
 
-    if (!known) {
-        known = ARENA_NEW(&shapes->arena, struct resolution);
-        map_put(&shapes->resolutions, declared->identity, known);
-        *known = find_definition(shapes, declared);
+    if (!memo_recall(&shapes->memo, declared->identity, &known)) {
+        struct question question;
+
+        memo_open(&shapes->memo, &question, declared->identity);
+        struct resolution found = find_definition(shapes, declared);
+        known =
+            memo_close(&shapes->memo, &question, arena_copy(&shapes->arena, &found, sizeof found));
     }
-    return known->record;
+    return known ? ((const struct resolution *)known)->record : NULL;
 }
 
 bool declaration_is_ambiguous(const struct shapes *shapes, const struct type *declared)
 {
-    const struct resolution *known = SHAPES_RECALL(shapes, resolutions, declared->identity);
+    const struct resolution *known = memo_find(&shapes->memo, declared->identity);
 
     return known && known->is_ambiguous;
 }

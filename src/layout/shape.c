@@ -14,8 +14,6 @@ enum {
     DESTRUCTOR_KEY = 1,
 };
 
-static const struct shape under_construction;
-
 const char *basis_name(enum basis basis)
 {
     static const char *const names[] = {"unknown", "stated", "vtable", "derived"};
@@ -25,10 +23,21 @@ const char *basis_name(enum basis basis)
 
 void shapes_free(struct shapes *shapes)
 {
-    map_free(&shapes->by_record);
-    map_free(&shapes->resolutions);
-    map_free(&shapes->functions_by_key);
+    memo_free(&shapes->memo);
     arena_free(&shapes->arena);
+}
+
+struct shapes shapes_branch(struct shapes *shapes, size_t expected)
+{
+    return (struct shapes){.catalog = shapes->catalog,
+                           .abi_of = shapes->abi_of,
+                           .memo = memo_branch(&shapes->memo, expected)};
+}
+
+void shapes_close_branch(struct shapes *branch, struct shapes *shapes)
+{
+    arena_adopt(&shapes->arena, &branch->arena);
+    memo_free(&branch->memo);
 }
 
 const struct shape *shape_of_type(struct shapes *shapes, const struct type *type)
@@ -109,7 +118,7 @@ const struct virtual_function *shape_find_function(const struct shapes *shapes,
 {
     if (shape->function_count == 0)
         return NULL;
-    return SHAPES_RECALL(shapes, functions_by_key, hash_mix(hash_pointer(shape), key));
+    return memo_find(&shapes->memo, hash_mix(hash_pointer(shape), key));
 }
 
 // A class that inherits a virtual destructor and declares none gets one after its other functions.
@@ -129,8 +138,8 @@ static void list_functions(struct shapes *shapes, struct shape *shape)
     }
     if (needs_destructor)
         functions[shape->function_count++] = (struct virtual_function){NULL, DESTRUCTOR_KEY};
-    ARRAY_EACH (function, functions, shape->function_count)
-        map_put(&shapes->functions_by_key, hash_mix(hash_pointer(shape), function->key), function);
+    for (uint32_t i = shape->function_count; i-- > 0;) // of two with one key, the later counts
+        memo_note(&shapes->memo, hash_mix(hash_pointer(shape), functions[i].key), &functions[i]);
     shape->functions = functions;
     shape->is_dynamic |= shape->function_count > 0 || shape_has_own_vfptr(shape);
 }
@@ -249,17 +258,20 @@ static const struct record *best_description(const struct shapes *shapes,
 
 const struct shape *shape_of(struct shapes *shapes, const struct record *record)
 {
-    const struct shape *known = SHAPES_RECALL(shapes, by_record, record->identity);
+    const void *known;
+    struct question question;
 
-    if (known)
-        return known == &under_construction ? NULL : known;
-    if (shapes->depth == MAX_SHAPE_DEPTH)
+    if (memo_recall(&shapes->memo, record->identity, &known))
+        return known;
+    if (shapes->depth == MAX_SHAPE_DEPTH) {
+        shapes->memo.loops++; // this too depends on where the asking began
         return NULL;
+    }
 
     struct shape *shape = ARENA_NEW(&shapes->arena, struct shape);
     shape->record = best_description(shapes, record);
     shape->abi = shapes->abi_of(&record->toolchain->target);
-    map_put(&shapes->by_record, record->identity, &under_construction);
+    memo_open(&shapes->memo, &question, record->identity);
     shapes->depth++;
     link_bases(shapes, shape);
     count_rows(shapes, shape);
@@ -274,6 +286,5 @@ const struct shape *shape_of(struct shapes *shapes, const struct record *record)
     find_plain_align(shapes, shape);
     compute_signatures(shapes, shape);
     shapes->depth--;
-    map_put(&shapes->by_record, record->identity, shape);
-    return shape;
+    return memo_close(&shapes->memo, &question, shape);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/map.h"
+#include "layout/memo.h"
 #include "model/catalog.h"
 
 // How a fact is known.
@@ -76,21 +76,17 @@ struct shapes {
     const struct catalog *catalog;
     const struct cxx_abi *(*abi_of)(const struct target *target);
 
-    // What was worked out before several threads took a `shapes` each. It no longer changes.
-    const struct shapes *shared;
-
     struct arena arena;
-    struct map by_record;
-    struct map resolutions; // see declarations.c
-    struct map functions_by_key;
+    struct memo memo; // by a record's identity, to its shape; and see declarations.c
     unsigned depth;
 };
 
 void shapes_free(struct shapes *shapes);
 
-// Looks in one of the three maps, both the shared one and the thread's own.
-#define SHAPES_RECALL(shapes, map, key) \
-    map_get_either((shapes)->shared ? &(shapes)->shared->map : NULL, &(shapes)->map, key)
+// A branch lets another thread work out shapes, which are at once those of `shapes` too. Neither
+// function may run while such a thread does, and `shapes` itself must then be left alone.
+struct shapes shapes_branch(struct shapes *shapes, size_t expected);
+void shapes_close_branch(struct shapes *branch, struct shapes *shapes);
 
 // NULL only for a record that, through declarations, would have to contain itself.
 const struct shape *shape_of(struct shapes *shapes, const struct record *record);

@@ -55,7 +55,7 @@ static bool is_inline_namespace(const struct store *store, struct span part)
     static const char *const standard[] = {"__cxx11", "__1", "__ndk1", "_V2"};
 
     return span_is_one_of(part, standard, ARRAY_LENGTH(standard)) ||
-           map_has(&store->inline_namespaces, hash_span(part.start, part.length));
+           shared_map_get(&store->inline_namespaces, hash_span(part.start, part.length));
 }
 
 // Compilers do not always mark defaults, so the standard containers' are also known by sight.

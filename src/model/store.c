@@ -7,21 +7,41 @@
 
 void store_free(struct store *store)
 {
-    map_free(&store->strings);
-    map_free(&store->toolchains);
-    map_free(&store->types);
+    shared_map_free(&store->strings);
+    shared_map_free(&store->toolchains);
+    shared_map_free(&store->types);
+    shared_map_free(&store->required_arguments);
+    shared_map_free(&store->inline_namespaces);
     map_free(&store->records);
-    map_free(&store->inline_namespaces);
-    map_free(&store->required_arguments);
     arena_free(&store->arena);
 }
 
-static void *keep(struct store *store, struct map *map, uint64_t key, const void *data, size_t size)
+struct store store_branch(struct store *store, size_t expected_types)
 {
-    void *copy = arena_copy(&store->arena, data, size);
+    shared_map_share(&store->strings, expected_types);
+    shared_map_share(&store->types, expected_types);
+    shared_map_share(&store->toolchains, 0);
+    shared_map_share(&store->inline_namespaces, 0);
+    shared_map_share(&store->required_arguments, 0);
+    return (struct store){.owner = store};
+}
 
-    map_put(map, key, copy);
-    return copy;
+void store_close_branch(struct store *branch)
+{
+    arena_adopt(&branch->owner->arena, &branch->arena);
+}
+
+static struct store *owner_of(struct store *store)
+{
+    return store->owner ? store->owner : store;
+}
+
+static void *keep(struct store *store, struct shared_map *map, uint64_t key, const void *data,
+                  size_t size)
+{
+    void *known = shared_map_get(map, key);
+
+    return known ? known : shared_map_add(map, key, arena_copy(&store->arena, data, size));
 }
 
 const char *store_string(struct store *store, const char *string)
@@ -30,9 +50,7 @@ const char *store_string(struct store *store, const char *string)
         return NULL;
 
     size_t length = strlen(string);
-    uint64_t key = hash_span(string, length);
-    const char *known = map_get(&store->strings, key);
-    return known ? known : keep(store, &store->strings, key, string, length + 1);
+    return keep(store, &owner_of(store)->strings, hash_span(string, length), string, length + 1);
 }
 
 const char *store_method_name(struct store *store, const char *name, const struct type *function)
@@ -49,10 +67,8 @@ const char *store_method_name(struct store *store, const char *name, const struc
 
 const struct toolchain *store_toolchain(struct store *store, const struct toolchain *draft)
 {
-    uint64_t key = toolchain_identity(draft);
-    const struct toolchain *known = map_get(&store->toolchains, key);
-
-    return known ? known : keep(store, &store->toolchains, key, draft, sizeof *draft);
+    return keep(store, &owner_of(store)->toolchains, toolchain_identity(draft), draft,
+                sizeof *draft);
 }
 
 // Compilers stack qualifiers in any order, and put them on an array, its elements or both.
@@ -114,17 +130,17 @@ static void inherit_from_parts(struct type *type)
 const struct type *store_type(struct store *store, const struct type *draft)
 {
     uint64_t identity = type_identity(draft);
-    struct type *type = map_get(&store->types, identity);
+    struct type *type = shared_map_get(&owner_of(store)->types, identity);
 
     if (type)
         return type;
-    type = keep(store, &store->types, identity, draft, sizeof *draft);
+    type = arena_copy(&store->arena, draft, sizeof *draft);
     type->parameters = COPY_ARRAY(store, draft->parameters, draft->parameter_count);
     type->enumerators = COPY_ARRAY(store, draft->enumerators, draft->enumerator_count);
     type->identity = identity;
     type->meaning = type_meaning(type);
     inherit_from_parts(type);
-    return type;
+    return shared_map_add(&owner_of(store)->types, identity, type);
 }
 
 const struct record *store_record(struct store *store, const struct record *draft)
@@ -134,7 +150,8 @@ const struct record *store_record(struct store *store, const struct record *draf
 
     if (record)
         return record;
-    record = keep(store, &store->records, identity, draft, sizeof *draft);
+    record = arena_copy(&store->arena, draft, sizeof *draft);
+    map_put(&store->records, identity, record);
     record->identity = identity;
     record->bases = COPY_ARRAY(store, draft->bases, draft->base_count);
     record->indirect_bases = COPY_ARRAY(store, draft->indirect_bases, draft->indirect_base_count);
@@ -152,26 +169,28 @@ const struct record *store_record(struct store *store, const struct record *draf
 
 void store_note_inline_namespace(struct store *store, const char *identifier)
 {
-    map_add(&store->inline_namespaces, hash_string(identifier));
+    shared_map_add(&owner_of(store)->inline_namespaces, hash_string(identifier),
+                   store_string(store, identifier));
 }
 
 // Units differ, since gcc marks only the arguments that were left out at the first use.
 void store_note_required_arguments(struct store *store, const char *instance, size_t required,
                                    size_t total)
 {
-    uint64_t key = hash_mix(hash_string(instance), total);
-    size_t *known = map_get(&store->required_arguments, key);
+    const atomic_size_t first = required;
+    atomic_size_t *least =
+        keep(store, &owner_of(store)->required_arguments, hash_mix(hash_string(instance), total),
+             (const void *)&first, sizeof first);
 
-    if (known)
-        *known = MIN(*known, required);
-    else
-        keep(store, &store->required_arguments, key, &required, sizeof required);
+    for (size_t known = *least; required < known;)
+        if (atomic_compare_exchange_weak(least, &known, required))
+            return;
 }
 
 size_t store_required_arguments(const struct store *store, struct span instance, size_t total)
 {
-    const size_t *known = map_get(&store->required_arguments,
-                                  hash_mix(hash_span(instance.start, instance.length), total));
+    const atomic_size_t *known = shared_map_get(
+        &store->required_arguments, hash_mix(hash_span(instance.start, instance.length), total));
 
     return known ? *known : total;
 }

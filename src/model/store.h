@@ -4,19 +4,27 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "base/shared_map.h"
 #include "model/name.h"
 #include "model/type.h"
 
 struct store {
     struct arena arena;
-    struct map strings, toolchains, types, records;
+    struct store *owner; // of a branch, which has only an arena of its own; else NULL
+    struct shared_map strings, toolchains, types;
+    struct map records;
 
     // What lets people leave parts of a name out.
-    struct map inline_namespaces;  // by the hash of the identifier
-    struct map required_arguments; // by an instance's name and total, to a size_t
+    struct shared_map inline_namespaces;  // by the hash of the identifier
+    struct shared_map required_arguments; // by an instance's name and total, to an atomic_size_t
 };
 
 void store_free(struct store *store);
+
+// A branch lets another thread add anything but records to the store. What it adds is at once the
+// store's own. Neither function may run while such a thread does.
+struct store store_branch(struct store *store, size_t expected_types);
+void store_close_branch(struct store *branch);
 
 // NULL stays NULL.
 const char *store_string(struct store *store, const char *string);

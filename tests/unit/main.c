@@ -12,7 +12,7 @@ int main(int count, char **arguments)
         {"cursor", test_cursor},         {"expressions", test_expressions},
         {"matching", test_matching},     {"order", test_order_search},
         {"pipeline", test_pipeline},     {"spelling", test_spelling},
-        {"shared-set", test_shared_set},
+        {"shared-set", test_shared_set}, {"shared-map", test_shared_map},
     };
 
     for (size_t i = 0; count == 2 && i < ARRAY_LENGTH(groups); i++)

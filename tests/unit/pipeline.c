@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum {
     ITEM_COUNT = 2000,
@@ -68,12 +69,33 @@ TEST(parallel_for_visits_each_index_once)
         assert_int_equal(squares.visits[i], 1);
 }
 
+static int compare_numbers(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+// Multiplying by a number that has no factor in common with the count shuffles them.
+TEST(parallel_sort_sorts_on_any_number_of_threads)
+{
+    const uint32_t count = 50021;
+    AUTO(free) uint32_t *numbers = xcalloc(count, sizeof *numbers);
+
+    for (unsigned threads = 1; threads <= 5; threads++) {
+        for (uint32_t i = 0; i < count; i++)
+            numbers[i] = threads == 2 ? count - 1 - i : i * 7919 % count;
+        parallel_sort(numbers, count, sizeof *numbers, compare_numbers, threads);
+        for (uint32_t i = 0; i < count; i++)
+            assert_int_equal(numbers[i], i);
+    }
+}
+
 int test_pipeline(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(items_are_consumed_in_order_each_from_its_own_slot),
         cmocka_unit_test(the_consumer_can_stop_the_producers),
         cmocka_unit_test(parallel_for_visits_each_index_once),
+        cmocka_unit_test(parallel_sort_sorts_on_any_number_of_threads),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

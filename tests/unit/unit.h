@@ -18,5 +18,6 @@ int test_expressions(void);
 int test_matching(void);
 int test_order_search(void);
 int test_pipeline(void);
+int test_shared_map(void);
 int test_shared_set(void);
 int test_spelling(void);

@@ -10,7 +10,9 @@ static bool add_scope_named(struct decoder *decoder, struct node scope, struct t
 {
     const struct type *named = decode_node(decoder, scope, REACH_MENTION);
 
-    if (!named || !named->name)
+    if (!named)
+        return false;
+    if (!named->name)
         return decoder_fail(decoder, error_damaged("it lies in a scope that has no name"));
     draft->has_irregular_name |= named->has_irregular_name;
     text_add(name, named->name);
@@ -107,9 +109,11 @@ static bool name_for_linkage(struct decoder *decoder, struct node node, struct t
 static bool add_namespace(struct decoder *decoder, struct node node, struct text *name)
 {
     struct die die;
+    const char *own = node_entry(node)->name;
 
-    if (!node_read(decoder, node, &die))
+    if (!(own ? node_read_traits : node_read)(decoder, node, &die))
         return false;
+    die.name = own ? own : die.name;
     if (die.name && (die.flags & DIE_INLINE_NAMESPACE))
         store_note_inline_namespace(decoder->store, die.name);
     text_add(name, die.name ? die.name : ANONYMOUS_NAMESPACE);

@@ -83,11 +83,25 @@ static void place_member(struct decoder *decoder, struct node node, struct recor
     member->bit_offset = width == UNKNOWN ? UNKNOWN : bit_offset(draft, member);
 }
 
+static struct part_ahead found_ahead(struct node node)
+{
+    uint32_t place = node_entry(node)->ahead;
+
+    return place ? node.outline->decoded_ahead.items[place - 1] : (struct part_ahead){0};
+}
+
+static const struct type *decode_type_of_part(struct decoder *decoder, struct node node)
+{
+    const struct type *type = found_ahead(node).type;
+
+    return type ? type : decode_type_of(decoder, node, REACH_VALUE);
+}
+
 bool decode_member(struct decoder *decoder, struct node node, struct record_draft *draft,
                    struct member *member)
 {
     const struct die *die = &draft->die;
-    const struct type *type = decode_type_of(decoder, node, REACH_VALUE);
+    const struct type *type = decode_type_of_part(decoder, node);
 
     if (!type || !node_read_layout(decoder, node, &draft->die))
         return false;
@@ -98,7 +112,9 @@ bool decode_member(struct decoder *decoder, struct node node, struct record_draf
         draft->record.toolchain->compiler == COMPILER_GCC && starts_with(name, "__"))
         name += 2;
     *member = (struct member){
-        .name = store_string(decoder->store, name),
+        .name = name == node_entry(node)->name && found_ahead(node).name
+                    ? found_ahead(node).name
+                    : store_string(decoder->store, name),
         .type = type,
         .stated_align = die_alignment(die),
         .is_vfptr = is_vfptr(die),
@@ -156,7 +172,7 @@ static bool add_member(struct decoder *decoder, struct node node, struct record_
 
 static bool add_base(struct decoder *decoder, struct node node, struct record_draft *draft)
 {
-    struct base base = {.type = decode_type_of(decoder, node, REACH_VALUE), .offset = UNKNOWN};
+    struct base base = {.type = decode_type_of_part(decoder, node), .offset = UNKNOWN};
 
     if (!base.type || !node_read_layout(decoder, node, &draft->die))
         return false;
@@ -293,22 +309,31 @@ static bool add_child(struct decoder *decoder, struct node node, struct record_d
     return entry->tag != DW_TAG_variant_part || add_variant_part(decoder, node, draft);
 }
 
+const struct listed_file *decode_file(struct decoder *decoder, struct outline *outline,
+                                      uint64_t index)
+{
+    struct listed_file *file = file_table_find(&outline->files, index);
+
+    if (!file || file->path)
+        return file;
+
+    AUTO(free) char *path = file_table_path(&outline->files, file);
+    AUTO(free) char *directory = xstrdup(outline->root.directory ? outline->root.directory : "");
+    path_normalize(directory);
+    file->path = store_string(decoder->store, path);
+    file->short_path = directory[0] && directory[1] ? path_below(file->path, directory) : NULL;
+    file->short_path = file->short_path ? file->short_path : file->path;
+    return file;
+}
+
 static void set_position(struct decoder *decoder, struct node node, struct record_draft *draft)
 {
-    struct record *record = &draft->record;
-    AUTO(free)
-    char *path =
-        file_table_path(&node.outline->files, die_number(&draft->die, NUMBER_FILE, UNKNOWN));
-    AUTO(free)
-    char *directory = xstrdup(node.outline->root.directory ? node.outline->root.directory : "");
+    const struct listed_file *file =
+        decode_file(decoder, node.outline, die_number(&draft->die, NUMBER_FILE, UNKNOWN));
 
-    record->line = (uint32_t)die_number(&draft->die, NUMBER_LINE, 0);
-    if (!path)
-        return;
-    path_normalize(directory);
-    record->path = store_string(decoder->store, path);
-    record->file = directory[0] && directory[1] ? path_below(record->path, directory) : NULL;
-    record->file = record->file ? record->file : record->path;
+    draft->record.line = (uint32_t)die_number(&draft->die, NUMBER_LINE, 0);
+    draft->record.path = file ? file->path : NULL;
+    draft->record.file = file ? file->short_path : NULL;
 }
 
 static bool note_if_hidden(struct decoder *decoder, struct node node, struct record_draft *draft)

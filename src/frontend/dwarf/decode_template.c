@@ -4,7 +4,6 @@
 // an argument is rebuilt from its DIE where the text is missing or cannot be trusted.
 #include "frontend/dwarf/node.h"
 
-#include "frontend/dwarf/template_name.h"
 #include "model/name.h"
 #include "model/spelling.h"
 #include "model/type_text.h"
@@ -100,29 +99,45 @@ static bool add_argument(struct decoder *decoder, struct node parameter, struct 
     return true;
 }
 
+// Compilers spell one type in different ways, so the text is written anew:
+//
+//   Table<long unsigned int, char const*>   ->   Table<unsigned long, const char*>
+static struct span normalize(const char *name, struct text *buffer)
+{
+    if (!strchr(name, '<') && !strchr(name, '@'))
+        return span_of(name);
+    text_add_canonical(buffer, name);
+    return (struct span){text_string(buffer), buffer->length};
+}
+
 bool decode_template_name(struct decoder *decoder, struct node node, struct text *name,
                           bool *is_irregular)
 {
     const struct entry *entry = node_entry(node);
-    SCOPED(arena_free) struct arena arena = {0};
-    const struct template_name *own = template_name_of(node.outline, node.index, &arena);
+    SCOPED(text_free) struct text buffer = {0};
+    SCOPED_VECTOR(struct span) arguments = {0};
     AUTO(free) entry_list parameters = {0};
+    struct span own = normalize(entry->name, &buffer);
     bool has_parameters =
         (entry->flags & ENTRY_IS_TEMPLATE) && (entry->flags & ENTRY_KEEPS_TEMPLATE_PARAMETERS);
+    struct span rest = has_parameters ? part_arguments(own) : (struct span){0};
+    bool has_arguments = rest.start != NULL;
 
     if (has_parameters)
         list_parameters(node, &parameters);
-    if (!has_parameters || span_starts_with(own->text, "operator") ||
-        (own->has_arguments && own->argument_count != parameters.count)) {
-        text_add_span(name, own->text.start, own->text.length);
+    for (struct span argument; name_next_argument(&rest, &argument);)
+        VECTOR_PUSH(&arguments, argument);
+    if (!has_parameters || span_starts_with(own, "operator") ||
+        (has_arguments && arguments.count != parameters.count)) {
+        text_add_span(name, own.start, own.length);
         return true;
     }
 
-    text_reserve(name, own->text.length);
-    text_add_span(name, own->stem.start, own->stem.length);
+    text_reserve(name, own.length);
+    text_add_span(name, own.start, part_stem(own).length);
     text_add(name, "<");
     for (size_t i = 0; i < parameters.count; i++) {
-        struct span written = own->has_arguments ? own->arguments[i] : (struct span){0};
+        struct span written = i < arguments.count ? arguments.items[i] : (struct span){0};
 
         text_add(name, i ? ", " : "");
         if (!add_argument(decoder, node_at(node, parameters.items[i]), written, name, is_irregular))

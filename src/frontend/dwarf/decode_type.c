@@ -281,7 +281,8 @@ static const struct type *decode_record_type(struct decoder *decoder, struct nod
         draft.build = decoder->build;
         if (!read_size_and_alignment(decoder, node, &draft))
             return NULL;
-    } else if (!(draft.record = decode_record(decoder, node, mention))) {
+    } else if ((decoder->is_stuck = decoder->is_helper) ||
+               !(draft.record = decode_record(decoder, node, mention))) {
         return NULL;
     }
     return store_type(decoder->store, &draft);

@@ -27,10 +27,10 @@ static bool take_facts(struct decoder *decoder, struct node node, const struct d
     if (!variable->line)
         variable->line = (uint32_t)die_number(die, NUMBER_LINE, 0);
     if (!variable->path) {
-        AUTO(free)
-        char *path = file_table_path(&node.outline->files, die_number(die, NUMBER_FILE, UNKNOWN));
+        const struct listed_file *file =
+            decode_file(decoder, node.outline, die_number(die, NUMBER_FILE, UNKNOWN));
 
-        variable->path = store_string(decoder->store, path);
+        variable->path = file ? file->path : NULL;
     }
     if (variable->type || node_entry(node)->type_class == CLASS_OTHER)
         return true;

@@ -16,6 +16,7 @@ struct decoder *decoder_new(struct store *store, const struct read_options *opti
 
     decoder->store = store;
     decoder->options = options;
+    decoder->decoded = xcalloc(1, sizeof *decoder->decoded);
     return decoder;
 }
 
@@ -44,7 +45,7 @@ void decoder_finish_sources(struct decoder *decoder)
         free(slot->value);
     }
     map_free(&decoder->other_outlines);
-    map_free(&decoder->dies_by_traits);
+    shared_map_free(&decoder->decoded->dies_by_traits);
     arena_free(&decoder->die_arena);
     decoder_finish_outline(decoder);
 }
@@ -53,7 +54,8 @@ void decoder_free(struct decoder *decoder)
 {
     decoder_finish_sources(decoder);
     scanner_free(&decoder->scanner);
-    map_free(&decoder->by_fingerprint);
+    shared_map_free(&decoder->decoded->by_fingerprint);
+    free(decoder->decoded);
     ARRAY_EACH (slot, decoder->failures.slots, decoder->failures.capacity)
         error_free(slot->value);
     map_free(&decoder->failures);
@@ -82,6 +84,8 @@ static const struct handle *handle_for(struct decoder *decoder, const struct out
     struct handle **handles = decoder->handles;
     size_t position = 0;
 
+    if ((decoder->is_stuck = decoder->is_helper))
+        return NULL;
     while (position < OPEN_HANDLES - 1 && handles[position] && handles[position]->unit != unit)
         position++;
     if (handles[position] && handles[position]->unit != unit)
@@ -121,7 +125,8 @@ bool node_read_layout(struct decoder *decoder, struct node node, struct die *die
 
     // A name that the scanner could not find may be damaged, which only libdwarf would report.
     if (!abbrev || abbrev->layout_attribute_count == MAX_LAYOUT_ATTRIBUTES ||
-        (!entry->name && abbrev->name_class != CLASS_OTHER) || (entry->flags & ENTRY_IS_LAMBDA))
+        (!entry->name && abbrev->name_class != CLASS_OTHER) || (entry->flags & ENTRY_IS_LAMBDA) ||
+        !tag_is_known(entry->tag))
         return node_read(decoder, node, die);
 
     const struct handle *handle = handle_for(decoder, outline);
@@ -144,12 +149,18 @@ bool node_read_traits(struct decoder *decoder, struct node node, struct die *die
         (tag_is_landmark(entry->tag) && !entry->name))
         return node_read(decoder, node, die);
 
+    if (entry->traits == 0) {
+        *die = (struct die){.tag = entry->tag};
+        return true;
+    }
+
     uint64_t key = hash_mix(entry->traits, entry->tag);
-    const struct die *known = map_get(&decoder->dies_by_traits, key);
+    const struct die *known = shared_map_get(&decoder->decoded->dies_by_traits, key);
     if (known)
         *die = *known;
     else if (node_read(decoder, node, die))
-        map_put(&decoder->dies_by_traits, key, arena_copy(&decoder->die_arena, die, sizeof *die));
+        shared_map_add(&decoder->decoded->dies_by_traits, key,
+                       arena_copy(&decoder->die_arena, die, sizeof *die));
     else
         return false;
     return true;
@@ -187,6 +198,14 @@ static struct outline *outline_of(struct decoder *decoder, const struct unit *un
 static struct node follow(struct decoder *decoder, struct node from, struct form_value reference,
                           uint64_t *offset)
 {
+    if (decoder->is_helper) {
+        uint32_t index = outline_follow(from.outline, reference.class, reference.number);
+
+        *offset = 0;
+        decoder->is_stuck |= index == 0;
+        return (struct node){index ? from.outline : NULL, index};
+    }
+
     struct die_place place = unit_follow(from.outline->root.unit, reference);
     struct outline *outline = NULL;
 
@@ -266,25 +285,24 @@ static void *fail_and_remember(struct decoder *decoder, uint64_t place)
 // For --verify-index. The store keeps one copy of each type, so equal types have one address.
 static bool verify_fingerprint(struct decoder *decoder, uint64_t key, const struct type *type)
 {
-    const struct type *first = map_get(&decoder->by_fingerprint, key);
+    const struct type *first = shared_map_add(&decoder->decoded->by_fingerprint, key, type);
 
-    if (!first)
-        map_put(&decoder->by_fingerprint, key, type);
-    else if (first != type)
+    if (first != type)
         decoder_fail(decoder,
                      error_with_cure(error_new(ERROR_INPUT, "the index takes '%s' for another type",
                                                type->name ? type->name : "?"),
                                      "this is a fault in layoutdump; --no-index avoids it"));
-    return !first || first == type;
+    return first == type;
 }
 
 const struct type *decode_node(struct decoder *decoder, struct node node, enum reach reach)
 {
     uint64_t fingerprint = outline_fingerprint(node.outline, node.index, reach);
     bool trusts_fingerprint = fingerprint && decoder->options->index_mode == INDEX_USED;
-    struct map *memory = trusts_fingerprint ? &decoder->by_fingerprint : &decoder->by_place;
+    struct shared_map *by_fingerprint = &decoder->decoded->by_fingerprint;
     uint64_t key = trusts_fingerprint ? hash_mix(fingerprint, reach) : place_of(node, reach);
-    const struct type *type = map_get(memory, key);
+    const struct type *type =
+        trusts_fingerprint ? shared_map_get(by_fingerprint, key) : map_get(&decoder->by_place, key);
     if (type)
         return type;
 
@@ -294,12 +312,15 @@ const struct type *decode_node(struct decoder *decoder, struct node node, enum r
     if (decoder->depth++ < MAX_TYPE_DEPTH)
         type = decode_uncached(decoder, node, reach);
     decoder->depth--;
+    if (decoder->is_helper && (decoder->is_stuck || !type || type->depth > MAX_TYPE_DEPTH))
+        return NULL;
     if (!type || type->depth > MAX_TYPE_DEPTH)
         return fail_and_remember(decoder, place_of(node, reach));
-    if (fingerprint && !trusts_fingerprint &&
-        !verify_fingerprint(decoder, hash_mix(fingerprint, reach), type))
+    if (trusts_fingerprint)
+        return shared_map_add(by_fingerprint, key, type);
+    if (fingerprint && !verify_fingerprint(decoder, hash_mix(fingerprint, reach), type))
         return NULL;
-    map_put(memory, key, type);
+    map_put(&decoder->by_place, key, type);
     return type;
 }
 

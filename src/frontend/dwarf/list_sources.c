@@ -17,9 +17,11 @@ void list_unit_sources(struct build *build, struct store *store, string_list *pa
         file_table_reset(&table, &root);
         // Asking for the first file reads the table, and so sets its count.
         for (size_t i = 0; i == 0 || i < table.files.count; i++) {
+            const struct listed_file *file = file_table_find(&table, i);
             AUTO(free)
-            char *path =
-                map_add(&seen, file_table_hash(&table, i)) ? file_table_path(&table, i) : NULL;
+            char *path = file && map_add(&seen, file_table_hash(&table, i))
+                             ? file_table_path(&table, file)
+                             : NULL;
 
             if (path)
                 VECTOR_PUSH(paths, store_string(store, path));

@@ -14,15 +14,22 @@ enum {
     OPEN_HANDLES = 16,
 };
 
+// What a decoder shares with its helpers; see decode_ahead.h.
+struct decoded {
+    struct shared_map by_fingerprint;
+    struct shared_map dies_by_traits;
+};
+
 struct decoder {
     struct store *store;
     const struct read_options *options;
-    struct map by_fingerprint;
+    struct decoded *decoded;
     struct map by_place; // for outlines without fingerprints
     struct map failures; // by place, to the error, so that many users of a bad type cost little
-
-    struct map dies_by_traits;
     struct arena die_arena;
+
+    bool is_helper;
+    bool is_stuck; // a helper has met what only the main decoder can read
 
     struct outline *current;
     struct map other_outlines; // by unit, for the references that lead out of the current one
@@ -109,5 +116,7 @@ bool decode_template_arguments(struct decoder *decoder, struct node node, const 
                                type_list *arguments);
 
 // decode_record.c
+const struct listed_file *decode_file(struct decoder *decoder, struct outline *outline,
+                                      uint64_t index);
 const struct record *decode_record(struct decoder *decoder, struct node node,
                                    const struct type *mention);

@@ -4,9 +4,9 @@
 #include "base/parallel.h"
 #include "binary/file.h"
 #include "frontend/dwarf/abbrev_order.h"
+#include "frontend/dwarf/decode_ahead.h"
 #include "frontend/dwarf/decoder.h"
 #include "frontend/dwarf/sources.h"
-#include "frontend/dwarf/template_name.h"
 #include "frontend/dwarf/unit_scan.h"
 #include "frontend/dwarf/walk.h"
 
@@ -19,6 +19,7 @@ enum {
     // Below this many bytes of units, starting a thread costs more than it saves.
     MIN_PARALLEL_READ_SIZE = 256 << 10,
     // A program has a distinct type for every few thousand bytes of its units.
+    BYTES_PER_TYPE = 1500,
     BYTES_PER_SHARED_KEY = 512,
     MIN_SHARED_KEYS = 4096,
 };
@@ -42,8 +43,9 @@ struct pass {
     struct map queued;
     // These let the scanning threads spare the main one some work. They are empty for a small
     // build.
-    struct shared_set taken; // the candidates that need not be offered again
-    struct shared_set named; // the records whose names have been parsed
+    struct shared_set taken;          // the candidates that need not be offered again
+    struct shared_set claimed;        // those that a helper has worked on
+    VECTOR(struct decoder *) helpers; // by slot
     uint64_t bytes_done, bytes_total;
     size_t failures;
     bool has_types, omits_types, is_ended;
@@ -113,7 +115,8 @@ static void scan_next_unit(void *context, size_t index, size_t slot)
     candidates_drop(&scan->candidates, &pass->taken);
     if (!scan->candidates.types.count)
         return;
-    template_names_prepare(&scan->outline, &pass->named);
+    if (slot < pass->helpers.count)
+        decode_ahead(pass->helpers.items[slot], &scan->outline, &scan->candidates, &pass->claimed);
     order_abbrevs(&scan->outline, &scan->candidates);
 }
 
@@ -174,8 +177,10 @@ static bool take_candidates(struct pass *pass, struct unit_scan *scan)
     bool has_news = false;
 
     VECTOR_EACH (candidate, &scan->candidates.types) {
-        if (VECTOR_LAST(&scan->candidates.types) - candidate >= LOOK_AHEAD)
+        if (VECTOR_LAST(&scan->candidates.types) - candidate >= LOOK_AHEAD) {
             map_prefetch(&reader->seen, candidate[LOOK_AHEAD].fingerprint);
+            shared_set_prefetch(&pass->taken, candidate[LOOK_AHEAD].fingerprint);
+        }
         if (candidate->kind == CANDIDATE_FAR_TYPEDEF) {
             if (!leads_to_wanted_record(pass, &scan->outline, candidate->index))
                 continue;
@@ -304,6 +309,8 @@ static bool take_next_unit(void *context, size_t index, size_t slot)
     struct pass *pass = context;
 
     (void)index;
+    if (slot < pass->helpers.count)
+        helper_hand_over(pass->helpers.items[slot]);
     return take_scan(pass, pass->reader->of_units.scans.items[slot]);
 }
 
@@ -315,7 +322,14 @@ static void share_what_is_taken(struct pass *pass)
     if (pass->taken.keys || pass->reader->options->index_mode != INDEX_USED)
         return;
     pass->taken = shared_set_new(MAX(capacity, MIN_SHARED_KEYS));
-    pass->named = shared_set_new(MAX(capacity, MIN_SHARED_KEYS));
+    pass->claimed = shared_set_new(capacity);
+}
+
+// A search by name decodes too little to be worth sharing.
+static bool wants_helpers(const struct pass *pass)
+{
+    return pass->taken.keys && pass->reader->options->threads > 1 &&
+           !pass->request->wanted->list.count;
 }
 
 static void read_units(struct pass *pass, struct unit *const *units, size_t count)
@@ -342,6 +356,9 @@ static void read_units(struct pass *pass, struct unit *const *units, size_t coun
     if (pipeline.threads > 1 && unfinished && unfinished->has_caught_up)
         pipeline.threads--;
     unit_scan_pool_reserve(&reader->of_units, pipeline_slots(&pipeline), reader->options);
+    while (wants_helpers(pass) && pass->helpers.count < pipeline_slots(&pipeline))
+        VECTOR_PUSH(&pass->helpers, helper_new(reader->decoder, pass->build->id,
+                                               pass->bytes_total / BYTES_PER_TYPE));
     pipeline_run(&pipeline);
 }
 
@@ -406,6 +423,9 @@ bool unit_reader_read(void *state, struct build *build, size_t slot,
         pass.imported = (unit_list){0};
         read_units(&pass, imported.items, imported.count);
     }
+    VECTOR_EACH (helper, &pass.helpers)
+        helper_free(*helper);
+    VECTOR_FREE(&pass.helpers);
     decoder_finish_sources(reader->decoder);
     report_totals(&pass);
     build->has_been_read = true;
@@ -415,6 +435,6 @@ bool unit_reader_read(void *state, struct build *build, size_t slot,
     VECTOR_FREE(&pass.imported);
     map_free(&pass.queued);
     shared_set_free(&pass.taken);
-    shared_set_free(&pass.named);
+    shared_set_free(&pass.claimed);
     return !pass.is_ended;
 }

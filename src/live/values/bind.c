@@ -125,11 +125,10 @@ static int bind_enumerator(struct expression *node, const struct binding *bindin
     struct span scope;
     const char *name = name_last_part(span_of(node->text), &scope).start;
     int count = 0;
+    const struct type *type;
 
-    ARRAY_EACH (slot, binding->store->types.slots, binding->store->types.capacity) {
-        const struct type *type = slot->value;
-
-        for (uint32_t i = 0; type && i < type->enumerator_count; i++) {
+    for (size_t at = 0; (type = shared_map_next(&binding->store->types, &at));) {
+        for (uint32_t i = 0; i < type->enumerator_count; i++) {
             if (!strings_equal(type->enumerators[i].name, name) || !scope_fits(scope, type->name))
                 continue;
 

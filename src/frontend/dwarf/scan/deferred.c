@@ -150,12 +150,15 @@ uint32_t read_deferred_child(struct outline *outline, uint32_t position)
 
 uint32_t read_children(struct outline *outline, uint32_t parent)
 {
-    const struct entry *entry = outline_entry(outline, parent);
+    struct entry *entry = &outline->entries.items[parent];
 
     if (!(entry->flags & ENTRY_DEFERS_CHILDREN))
         return parent;
 
     uint32_t heading = entry_for(outline, entry->deferred.first - 1);
+    if (entry->flags & ENTRY_HAS_READ_CHILDREN)
+        return heading;
+    entry->flags |= ENTRY_HAS_READ_CHILDREN;
     read_entries(outline, parent, entry->deferred.first, entry->deferred.count);
     outline->entries.items[heading].after = heading + 1 + entry->deferred.count;
     return heading;

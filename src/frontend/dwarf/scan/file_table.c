@@ -41,7 +41,9 @@ static void read_plain_list(struct file_table *table, struct cursor *cursor, boo
 {
     add_entry(table, is_file, (struct listed_file){0});
     for (const char *name; *(name = cursor_string(cursor));) {
-        add_entry(table, is_file, (struct listed_file){name, is_file ? cursor_uleb(cursor) : 0, 0});
+        add_entry(
+            table, is_file,
+            (struct listed_file){.name = name, .directory = is_file ? cursor_uleb(cursor) : 0});
         if (is_file) {
             cursor_uleb(cursor);
             cursor_uleb(cursor);
@@ -128,7 +130,7 @@ static void read_table(struct file_table *table)
         read_header(table, &skeleton, skeleton.line_table);
 }
 
-static struct listed_file *find_file(struct file_table *table, uint64_t index)
+struct listed_file *file_table_find(struct file_table *table, uint64_t index)
 {
     if (!table->is_read)
         read_table(table);
@@ -153,12 +155,8 @@ static char *directory_path(const struct file_table *table, uint64_t index)
     return path;
 }
 
-char *file_table_path(struct file_table *table, uint64_t index)
+char *file_table_path(const struct file_table *table, const struct listed_file *file)
 {
-    const struct listed_file *file = find_file(table, index);
-    if (!file)
-        return NULL;
-
     AUTO(free) char *directory = directory_path(table, file->directory);
     char *path = path_join(directory, file->name);
     path_normalize(path);
@@ -167,7 +165,7 @@ char *file_table_path(struct file_table *table, uint64_t index)
 
 uint64_t file_table_hash(struct file_table *table, uint64_t index)
 {
-    struct listed_file *file = find_file(table, index);
+    struct listed_file *file = file_table_find(table, index);
 
     if (!file)
         return 0;

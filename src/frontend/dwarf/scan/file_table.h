@@ -8,7 +8,8 @@
 struct listed_file {
     const char *name;
     uint64_t directory;
-    uint64_t hash; // 0 until it is asked for
+    uint64_t hash;                 // 0 until it is asked for
+    const char *path, *short_path; // as a record has them; NULL until the decoder has stored them
 };
 
 struct file_table {
@@ -22,8 +23,11 @@ struct file_table {
 void file_table_reset(struct file_table *table, const struct unit_root *root);
 void file_table_free(struct file_table *table);
 
-// Normalized, and absolute if the unit gives its directory. NULL if there is no such file.
-char *file_table_path(struct file_table *table, uint64_t index);
+// NULL if there is no such file.
+struct listed_file *file_table_find(struct file_table *table, uint64_t index);
+
+// Normalized, and absolute if the unit gives its directory.
+char *file_table_path(const struct file_table *table, const struct listed_file *file);
 
 // Equal only for equal paths, and cheaper than building them.
 uint64_t file_table_hash(struct file_table *table, uint64_t index);

@@ -341,10 +341,3 @@ uint64_t outline_fingerprint(struct outline *outline, uint32_t index, enum reach
     };
     return hash_entry(&hasher, index, reach);
 }
-
-uint64_t outline_known_fingerprint(const struct outline *outline, uint32_t index, enum reach reach)
-{
-    return outline->fingerprints.count
-               ? outline->fingerprints.items[(size_t)index * REACH_COUNT + reach]
-               : 0;
-}

@@ -34,6 +34,3 @@ enum reach {
 
 // 0 for an outline that the walk made.
 uint64_t outline_fingerprint(struct outline *outline, uint32_t index, enum reach reach);
-
-// The same if it has been worked out already, and else 0.
-uint64_t outline_known_fingerprint(const struct outline *outline, uint32_t index, enum reach reach);

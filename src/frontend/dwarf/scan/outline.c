@@ -98,17 +98,11 @@ static void reserve_stretches(struct outline *outline, uint64_t unit_size)
     table->items = xcalloc(table->count, sizeof *table->items);
 }
 
-static void forget_template_names(struct outline *outline)
-{
-    map_free(&outline->template_names);
-    arena_free(&outline->name_arena);
-}
-
 struct error *outline_begin(struct outline *outline, const struct unit *unit)
 {
     struct unit_root *root = &outline->root;
 
-    outline->entries.count = outline->fingerprints.count = 0;
+    outline->entries.count = outline->fingerprints.count = outline->decoded_ahead.count = 0;
     outline->landmarks.count = outline->wrappers.count = outline->deferred.count = 0;
     outline->has_traits = outline->may_defer = false;
     outline->abbrevs = NULL;
@@ -117,7 +111,6 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
                                   ? (struct bytes){0}
                                   : unit->source->sections.of[DEBUG_STR];
     outline->salt = unit->source->salt;
-    forget_template_names(outline);
     file_table_reset(&outline->files, root);
     PASS(unit_read_root(unit, root));
     unit_root_inherit(root);
@@ -132,7 +125,6 @@ struct error *outline_begin(struct outline *outline, const struct unit *unit)
 void outline_free(struct outline *outline)
 {
     file_table_free(&outline->files);
-    forget_template_names(outline);
     VECTOR_FREE(&outline->entries);
     VECTOR_FREE(&outline->fingerprints);
     VECTOR_FREE(&outline->last_in_stretch);
@@ -140,6 +132,7 @@ void outline_free(struct outline *outline)
     VECTOR_FREE(&outline->landmarks);
     VECTOR_FREE(&outline->wrappers);
     VECTOR_FREE(&outline->deferred);
+    VECTOR_FREE(&outline->decoded_ahead);
     text_free(&outline->ordered_abbrevs);
 }
 

@@ -45,6 +45,7 @@ enum entry_flag {
     ENTRY_MAY_BE_SLICE = 1 << 12,
     ENTRY_IS_DEFAULT_ARGUMENT = 1 << 13,
     ENTRY_DEFERS_CHILDREN = 1 << 14, // see deferred.h
+    ENTRY_HAS_READ_CHILDREN = 1 << 15,
 };
 
 // Entry 0 is the unit itself, so 0 also serves for "none".
@@ -52,7 +53,10 @@ struct entry {
     uint32_t offset; // of the DIE in the unit
     uint32_t parent; // the nearest enclosing entry
     uint32_t after;  // the first entry that is not inside this one
-    uint32_t namer;  // for a nameless type: the typedef, member or variable that it is known by
+    union {
+        uint32_t namer; // for a nameless type: the typedef, member or variable that it is known by
+        uint32_t ahead; // for a member or base: its place in `decoded_ahead`, from 1; or 0
+    };
     const char *name;
     uint64_t type; // DW_AT_type
     union {
@@ -83,6 +87,12 @@ struct deferred_child {
     };
 };
 
+// What a helper has found of a member or a base; see decode_ahead.h.
+struct part_ahead {
+    const char *name;        // the store's
+    const struct type *type; // or NULL
+};
+
 struct outline {
     const struct read_options *options;
     struct unit_root root;
@@ -101,12 +111,10 @@ struct outline {
     VECTOR(struct deferred_child) deferred;
     bool may_defer;
 
+    VECTOR(struct part_ahead) decoded_ahead;
+
     struct bytes merged_strings; // see outline_hash_name
     uint64_t salt;
-
-    // By entry, what has been worked out ahead of the decoder; see template_name.h.
-    struct map template_names;
-    struct arena name_arena;
 
     // The entries of a large unit do not fit in the cache, and most are members and parameters.
     // What follows is written along with them, so that no later pass has to read them all again.

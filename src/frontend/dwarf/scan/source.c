@@ -1,6 +1,7 @@
 #include "frontend/dwarf/scan/source.h"
 
 #include "base/hash.h"
+#include "binary/file.h"
 #include "frontend/dwarf/scan/package.h"
 
 #include <dwarf.h>
@@ -11,6 +12,7 @@ enum {
     MIN_BATCHED_SECTION_SIZE = 4 << 20,
     // Each batch ends with a wait for its last unit, so they should not be too small.
     STREAM_BATCH = 8 << 20,
+    MAX_MAPPED_BATCH = 32 << 20, // all its pages are in memory at once
     MAX_LENGTH_FIELD_SIZE = 12,
 };
 
@@ -145,6 +147,12 @@ void source_find_more_units(struct source *source)
         source->has_caught_up = ready < MIN(source->found_until + 2 * (uint64_t)STREAM_BATCH,
                                             source->sections.of[DEBUG_INFO].size);
         limit = MIN(limit, MAX(source->found_until + STREAM_BATCH, ready));
+    } else if (!source->is_whole) {
+        struct bytes section = source->sections.of[DEBUG_INFO];
+
+        limit = MIN(MIN(limit, source->found_until + MAX_MAPPED_BATCH), section.size);
+        file_map_pages(bytes_slice(section, source->found_until, limit - source->found_until),
+                       source->threads);
     }
     if (!source->is_whole)
         find_units_before(source, limit);
@@ -165,7 +173,8 @@ struct error *source_open(const struct image *image, enum debug_flavor flavor, u
 {
     AUTO(source_close) struct source *source = xmalloc(sizeof *source);
 
-    *source = (struct source){.image = image, .flavor = flavor, .salt = hash_mix(salt, 0)};
+    *source = (struct source){
+        .image = image, .flavor = flavor, .salt = hash_mix(salt, 0), .threads = threads};
     pthread_mutex_init(&source->lock, NULL);
     PASS(debug_sections_load(image, flavor, threads, &source->sections));
     if (flavor == FLAVOR_PLAIN && source->sections.of[DEBUG_INFO].size >= MIN_BATCHED_SECTION_SIZE)

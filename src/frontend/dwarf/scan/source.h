@@ -47,6 +47,7 @@ struct source {
     struct debug_sections sections;
     struct source *shared; // the dwz file, or NULL
     uint64_t salt;         // tells its offsets from those of other sources
+    unsigned threads;
 
     VECTOR(struct bytes) spare_abbrevs; // see plain_abbrevs.c
 
