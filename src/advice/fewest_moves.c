@@ -2,13 +2,15 @@
 //
 //   a b c d e f   ->   a e b c d f      five items change position, but only `e` moves
 //
-// A first answer comes from improving the present order move by move (hill_climb.c), and taking
-// back any move that turns out to be needless. That works at any size, but may miss a better way.
-// So each set of one, two, three... items is then tried as the ones that move, with the best way to
-// merge them back among the rest. That is exact, until the sets grow too many.
+// Each set of one, two, three... items is tried as the ones that move, with the best way to merge
+// them back among the rest. That is exact, until the sets grow too many. So where two moves are not
+// enough, an answer to fall back on comes from improving the present order move by move
+// (hill_climb.c), and taking back any move that turns out to be needless. That works at any size,
+// but may miss a better way.
 #include "advice/search.h"
 
 enum {
+    FEW_MOVERS = 2,
     MAX_MOVERS = 10,
     MAX_SET_WORK = 400000,
     MAX_UNDO_WORK = 20000000,
@@ -159,8 +161,10 @@ static void try_sets(struct set_search *search, size_t wanted, uint32_t below)
     }
 }
 
-// Tries the sets of up to `max_movers` items, and leaves `order` as it is if none reaches its size.
-static void try_small_sets(const struct packing *packing, size_t max_movers, uint32_t *order)
+// Tries the sets of `least` to `most` items. Returns false, with `order` as it was, if none reaches
+// its size.
+static bool try_small_sets(const struct packing *packing, size_t least, size_t most,
+                           uint32_t *order)
 {
     AUTO(free) uint32_t *merged = packing_present_order(packing);
     struct set_search search = {.packing = packing,
@@ -169,7 +173,7 @@ static void try_small_sets(const struct packing *packing, size_t max_movers, uin
                                 .best = order,
                                 .best_travel = UINT64_MAX};
 
-    for (uint64_t wanted = 1, sets = 1; search.best_travel == UINT64_MAX && wanted <= max_movers;
+    for (uint64_t wanted = 1, sets = 1; search.best_travel == UINT64_MAX && wanted <= most;
          wanted++) {
         uint64_t stayers = packing->items.count - wanted;
         uint64_t steps = ((stayers + 1) << wanted) * (wanted + 1); // of one merge
@@ -177,10 +181,12 @@ static void try_small_sets(const struct packing *packing, size_t max_movers, uin
         sets = sets * (stayers + 1) / wanted;
         if (steps > MAX_SET_WORK || steps * sets > MAX_SET_WORK)
             break;
-        try_sets(&search, wanted, (uint32_t)packing->items.count);
+        if (wanted >= least)
+            try_sets(&search, wanted, (uint32_t)packing->items.count);
     }
     VECTOR_FREE(&search.stayers);
     VECTOR_FREE(&search.cells);
+    return search.best_travel != UINT64_MAX;
 }
 
 // Slides the item at `position` towards its old neighbours, and leaves it at the first place among
@@ -244,13 +250,15 @@ void reduce_moves(const struct packing *packing, uint32_t *order)
     uint64_t goal = packing_size_of_order(packing, order);
     AUTO(free) uint32_t *climbed = packing_present_order(packing);
 
+    if (try_small_sets(packing, 1, MIN(mark_moved(order, count, NULL), FEW_MOVERS), order))
+        return;
     climb_towards(packing, goal, climbed);
     if (packing_size_of_order(packing, climbed) == goal &&
         mark_moved(climbed, count, NULL) <= mark_moved(order, count, NULL))
         packing_copy_order(packing, order, climbed);
     undo_needless_moves(packing, order);
     shorten_moves(packing, order);
-    try_small_sets(packing, MIN(mark_moved(order, count, NULL), MAX_MOVERS), order);
+    try_small_sets(packing, FEW_MOVERS + 1, MIN(mark_moved(order, count, NULL), MAX_MOVERS), order);
 }
 
 // The items that stay are a longest increasing subsequence of the indices.

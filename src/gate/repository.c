@@ -6,6 +6,7 @@
 #include "inputs/query.h"
 #include "inputs/system_code.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 // In a submodule and in a linked work tree, .git is a file.
@@ -51,6 +52,7 @@ void repository_close(struct repository *repository)
 {
     map_free(&repository->relative_by_path);
     map_free(&repository->shown_by_path);
+    map_free(&repository->folders);
     arena_free(&repository->arena);
 }
 
@@ -73,19 +75,45 @@ static const char *resolve_relative(struct repository *repository, const char *p
     return clean;
 }
 
+// Most files share their folder with others, so it is looked at only once.
+struct source_folder {
+    const char *real_path; // or NULL
+    const char *root;      // of its repository; or NULL
+};
+
+static const struct source_folder *folder_of(struct repository *repository, const char *file)
+{
+    AUTO(free) char *path = path_dirname(file);
+    struct source_folder *folder = map_get(&repository->folders, hash_string(path));
+
+    if (folder)
+        return folder;
+
+    AUTO(free) char *real = realpath(path, NULL);
+    folder = ARENA_NEW(&repository->arena, struct source_folder);
+    folder->real_path = real ? arena_strdup(&repository->arena, real) : NULL;
+    folder->root =
+        real && !repository->root ? find_root(real, &repository->arena) : repository->root;
+    map_put(&repository->folders, hash_string(path), folder);
+    return folder;
+}
+
+static char *real_path_of(struct repository *repository, const char *path)
+{
+    const char *folder = folder_of(repository, path)->real_path;
+    struct stat status;
+
+    if (!folder || lstat(path, &status) != 0)
+        return NULL;
+    return S_ISREG(status.st_mode) ? path_join(folder, path_basename(path)) : realpath(path, NULL);
+}
+
 // The compiler may have reached the file through a symbolic link, which CI systems do not follow. A
 // build folder may lie outside the repository, whose root is then found from the source file.
 static const char *resolve_absolute(struct repository *repository, const char *path)
 {
-    AUTO(free) char *real = realpath(path, NULL);
-    const char *root = repository->root;
-
-    if (!root && real) {
-        AUTO(free) char *directory = path_dirname(real);
-
-        root = find_root(directory, &repository->arena);
-    }
-
+    AUTO(free) char *real = real_path_of(repository, path);
+    const char *root = real ? folder_of(repository, real)->root : repository->root;
     const char *rest = below(real, root);
     rest = rest ? rest : below(path, root ? root : repository->here);
     rest = rest || root ? rest : below(real, repository->here);

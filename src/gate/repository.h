@@ -9,7 +9,7 @@
 struct repository {
     const char *here; // the current directory
     const char *root; // of the work tree that it lies in; or NULL
-    struct map relative_by_path, shown_by_path;
+    struct map relative_by_path, shown_by_path, folders;
     struct arena arena;
 };
 
