@@ -30,8 +30,10 @@ test: all
 	@$(if $(HAS_CMOCKA),$(MAKE) --no-print-directory $(BUILD)/unit-tests)
 	$(RUN_TESTS) $(TESTS)
 
+# Undefined behaviour traps, and ASan then says where. Without UBSan's own runtime and its tables,
+# the program starts in half the time.
 test-sanitized: | always
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZERS)' test
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZERS) -fsanitize-undefined-trap-on-error' test
 
 test-threads: | always
 	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' test \

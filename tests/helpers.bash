@@ -8,7 +8,7 @@ BUILT=${LAYOUTDUMP%/*}
 # shellcheck source=tests/tools.env
 source "$ROOT/tests/tools.env"
 LLVM=/usr/lib/llvm-$LLVM_VERSION
-PATH=${TEST_CACHE:+$TEST_CACHE/compilers:}$LLVM/bin:$PATH
+PATH=${TEST_CACHE:+$TEST_CACHE/bin:}$LLVM/bin:$PATH
 
 # needs TOOL...: skips a test unless each command, or file with an absolute path, is there. At the
 # top of a file it holds for all its tests. Every file may take gcc, g++, binutils, jq and Python for
@@ -36,7 +36,7 @@ setup() {
     export _NT_SYMBOL_PATH='' DEBUGINFOD_URLS='' DEBUGINFOD_CACHE_PATH=$BATS_TEST_TMPDIR/.cache
     export PYTHONDONTWRITEBYTECODE=1
     # So that a sanitizer's report cannot pass for one of the program's own exit codes.
-    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99
+    export ASAN_OPTIONS=exitcode=99:handle_sigill=1:handle_sigtrap=1 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99
     unset NO_COLOR
 }
 
@@ -62,12 +62,18 @@ same() { [[ $1 == "$2" ]] || fail "got:      $1" "expected: $2"; }
 contains() { [[ $1 == *"$2"* ]] || fail "'$2' is missing from:" "$1"; }
 lacks() { [[ $1 != *"$2"* ]] || fail "'$2' should not be in:" "$1"; }
 
-# expect_exit CODE ARGUMENT...: leaves what was printed in $output and $stderr.
+# expect_exit CODE ARGUMENT...: leaves what was printed in $output, $lines and $stderr. It does what
+# bats' own `run` does in a fraction of the time, which counts over thousands of calls.
 expect_exit() {
-    local code=$1
+    local - code=$1 errors=$BATS_RUN_TMPDIR/stderr-$BASHPID
     shift
-    run --separate-stderr "$LAYOUTDUMP" "$@"
-    ((status == code)) || fail "layoutdump $*: exit code $status, not $code" "$stderr"
+    output=$("$LAYOUTDUMP" "$@" 2>"$errors") && status=0 || status=$?
+    stderr=$(<"$errors")
+    ((status == code)) || fail "layoutdump $*: exit code $status, not $code" "$stderr" || return
+    local IFS=$'\n'
+    set -f
+    # shellcheck disable=SC2034,SC2206 # it is for the caller, and splitting is the point
+    lines=($output)
 }
 
 # expect_error CODE TEXT ARGUMENT...
