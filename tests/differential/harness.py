@@ -106,11 +106,14 @@ def score_in_parallel(work, jobs):
     return total
 
 
-def parse_arguments(description, usual_count):
+def parse_arguments(description, usual_count, **choices):
+    """Each keyword adds an option, with its values. The first of those is the default."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", help="where the generated files go")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=usual_count)
+    for name, values in choices.items():
+        parser.add_argument(f"--{name}", choices=values, default=values[0])
     return parser.parse_args()
 
 

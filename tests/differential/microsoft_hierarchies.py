@@ -4,6 +4,9 @@
 Each is read as an object, as a program with its PDB, and from clang's DWARF, where nothing may be
 unknown; and from the PDB alone, where it may. One more copy of the PDB claims to be MSVC's, whose
 order of bases cannot be trusted and whose checksums of tables cannot be used.
+
+With RTTI, as the compilers build by default, the first three forms must have every fact right.
+Without it a few vtordisps leave no trace but in constructors' code, and those are counted apart.
 """
 import itertools
 import pathlib
@@ -208,10 +211,12 @@ def as_from_msvc(pdb):
 
 
 def check(job):
-    folder, seed, count, machine = job
+    folder, seed, count, machine, rtti = job
     stem, target = f"{folder}/{machine}-{seed}", f"{machine}-pc-windows-msvc"
     source, classes = microsoft_generator.generate(random.Random(seed), count)
-    rtti = "-frtti" if (seed + MACHINES.index(machine)) % 2 else "-fno-rtti"
+    if rtti == "mixed":
+        rtti = "on" if (seed + MACHINES.index(machine)) % 2 else "off"
+    rtti = "-frtti" if rtti == "on" else "-fno-rtti"
     score = harness.Score()
     pathlib.Path(f"{stem}.cpp").write_text(source)
 
@@ -248,13 +253,14 @@ def check(job):
 
 
 def main():
-    arguments = harness.parse_arguments(__doc__, usual_count=12)
+    arguments = harness.parse_arguments(__doc__, usual_count=12, rtti=["mixed", "on", "off"])
     jobs = [
         (
             arguments.folder,
             1000 * arguments.seed + first // BATCH,
             min(BATCH, arguments.count - first),
             machine,
+            arguments.rtti,
         )
         for first in range(0, arguments.count, BATCH)
         for machine in MACHINES
