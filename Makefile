@@ -39,7 +39,7 @@ NEEDED_HEADERS := libdwarf.h gelf.h isa-l/igzip_lib.h zstd.h xxhash.h json-c/jso
 	mspack.h curl/curl.h bpf/btf.h
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD) $(PACKAGE_CFLAGS) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS)
 # The program and the library share their objects. Only the library's own API is exported, so the
 # compiler may inline the rest.
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS) -fPIC -fno-semantic-interposition
@@ -120,6 +120,7 @@ $(BUILD)/configuration.flags: always
 # A page is built into the program as a list of its bytes.
 PAGES := $(patsubst src/render/%.html,$(BUILD)/%.inc,$(wildcard src/render/*.html))
 $(call objects,render): | $(PAGES)
+$(call objects,render): private OWN_CPPFLAGS = -I$(BUILD)
 $(BUILD)/%.inc: src/render/%.html
 	@mkdir -p $(@D)
 	$(call say,GEN) od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
@@ -138,7 +139,7 @@ group_for = $(if $(filter $(2),$(OTHER_GOALS)),$(1))
 setup:
 	@CC='$(CC)' FLAGS='$(call package_cflags,libdwarf,-I/usr/include/libdwarf -I/usr/include/libdwarf-0) $(CPPFLAGS)' \
 		.ci/packages install build $(if $(OTHER_GOALS),,test lint) \
-		$(call group_for,test,test% fuzz) $(call group_for,lint,lint format) $(call group_for,deb,deb)
+		$(call group_for,test,test% fuzz) $(call group_for,lint,lint% format) $(call group_for,deb,deb)
 
 demo: all
 	$(CXX) -g -c fixtures/demo.cpp -o $(BUILD)/demo.o

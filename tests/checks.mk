@@ -20,7 +20,7 @@ RUN_TESTS = LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' \
 HAS_CMOCKA = $(shell $(PKG_CONFIG) --exists cmocka 2>/dev/null && echo yes)
 
 .PHONY: test test-sanitized test-threads test-libdwarf-2 test-install test-corpus test-generators bench fuzz fuzzers \
-	check-layout lint lint-format lint-compilers lint-scripts format
+	check-layout lint lint-format lint-compilers lint-scripts lint-tidy format
 
 $(BUILD)/unit-tests: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c)) $(CORE_OBJECTS)
 	$(LINK) $(ALL_LIBS) $(call package_libs,cmocka)
@@ -89,10 +89,12 @@ fuzz: fuzzers
 check-layout: $(PROGRAM)
 	$(PROGRAM) check $(PROGRAM)
 
-LINT_FLAGS = -std=c11 $(WARNINGS) $(ALL_CPPFLAGS) $(DWARF_CFLAGS) $(CONFIGURATION)
-TIDIED := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(TOOL_SOURCES))
+LINT_FLAGS = -std=c11 $(WARNINGS) $(ALL_CPPFLAGS) -I$(BUILD) $(DWARF_CFLAGS) $(CONFIGURATION)
+TIDY_MARKS ?= $(BUILD)/tidy
+TIDIED := $(patsubst %.c,$(TIDY_MARKS)/%.ok,$(SOURCES) $(TOOL_SOURCES))
 
-lint: lint-format lint-compilers lint-scripts $(TIDIED)
+lint: lint-format lint-compilers lint-scripts lint-tidy
+lint-tidy: $(TIDIED)
 
 lint-format: | always
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
@@ -107,7 +109,7 @@ lint-scripts: $(BUILD)/completion.bash | always
 	shellcheck -x $(SCRIPTS) $<
 	flake8 tests
 
-$(BUILD)/tidy/%.ok: %.c $(shell find src include tests -name '*.h') .clang-tidy | $(PAGES) always
+$(TIDY_MARKS)/%.ok: %.c $(shell find src include tests -name '*.h') .clang-tidy | $(PAGES) always
 	@mkdir -p $(@D)
 	$(call say,TIDY) $(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -w \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) && touch $@

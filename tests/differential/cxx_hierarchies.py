@@ -4,6 +4,11 @@
 Offsets come from each compiler's own dump and from offsetof, and vtables from clang's dump. Each
 batch is read as every kind of file, and again with its vtables withheld.
 """
+import hashlib
+import json
+import os
+from pathlib import Path
+
 import cxx_dumps
 from cxx_generator import Hierarchy
 from harness import ElfObject, Score, layoutdump, leaves, parse_arguments, run, score_in_parallel
@@ -39,6 +44,17 @@ def build_kinds(compiler, source, stem):
     run("objcopy", "--only-keep-debug", f"{stem}-shared", f"{stem}-withheld")
     return dump, {"object": f"{stem}.o", "O2-no-rtti": f"{stem}-O2-no-rtti.o",
                   **{kind: f"{stem}-{kind}" for kind in [*links, "withheld"]}}
+
+
+def build_once(compiler, source, stem):
+    """CI runs the tests three times, and ccache can keep neither a dump nor a linked file."""
+    if "TEST_CACHE" not in os.environ:
+        return build_kinds(compiler, source, stem)
+    key = hashlib.sha256(Path(source).read_bytes()).hexdigest()
+    kept = Path(os.environ["TEST_CACHE"], f"{compiler}-{key}")
+    if not kept.exists():
+        kept.write_text(json.dumps(build_kinds(compiler, source, kept.with_suffix(".built"))))
+    return json.loads(kept.read_text())
 
 
 def subobjects(rows):
@@ -130,7 +146,7 @@ def check_batch(job):
 
     score = Score()
     for compiler in ("clang", "gcc"):
-        dump, kinds = build_kinds(compiler, source, f"{folder}/batch{numbers[0]}-{compiler}")
+        dump, kinds = build_once(compiler, source, f"{folder}/batch{numbers[0]}-{compiler}")
         if compiler == "clang":
             bases, vtables = cxx_dumps.clang_bases(dump), cxx_dumps.clang_vtables(dump)
         else:
