@@ -21,5 +21,8 @@ windows_corpus() { "$ROOT/tests/corpus/fetch_windows.sh"; }
 
 @test "1,000 hierarchies on three machines are laid out as clang does" {
     needs clang++ lld-link
-    "$ROOT/tests/differential/microsoft_hierarchies.py" . --count 1000 >score || fail "$(cat score)"
+    for rtti in on off; do
+        "$ROOT/tests/differential/microsoft_hierarchies.py" . --count 1000 --rtti $rtti >score ||
+            fail "$(cat score)"
+    done
 }

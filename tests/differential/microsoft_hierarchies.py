@@ -18,7 +18,7 @@ import microsoft_generator
 
 MACHINES = ["x86_64", "i686", "aarch64"]
 BATCH = 50
-MAX_UNKNOWN_SHARE = 0.15
+MAX_UNKNOWN_SHARE = {"on": 0.05, "mixed": 0.15, "off": 0.15}  # by --rtti
 
 
 class Truth:
@@ -268,7 +268,8 @@ def main():
     score = harness.score_in_parallel(check, jobs)
     share = score.share("PDB alone, plain classes with virtual bases", "unknown")
     print(f"plain classes with virtual bases that a PDB alone leaves open: {share:.1%}")
-    score.require(share <= MAX_UNKNOWN_SHARE, f"that is more than {MAX_UNKNOWN_SHARE:.0%}")
+    limit = MAX_UNKNOWN_SHARE[arguments.rtti]
+    score.require(share <= limit, f"that is more than {limit:.0%}")
     score.finish()
 
 
