@@ -75,6 +75,15 @@ void *large_buffer_new(size_t size)
     return buffer;
 }
 
+void large_buffer_prepare(void *start, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    (void)madvise(start, size, MADV_POPULATE_WRITE);
+#else
+    (void)start, (void)size;
+#endif
+}
+
 void *xlarge_buffer(size_t size)
 {
     return must_exist(large_buffer_new(size));

@@ -64,6 +64,9 @@ char *xstrndup(const char *string, size_t length) __attribute__((returns_nonnull
 void *large_buffer_new(size_t size);
 void *xlarge_buffer(size_t size) __attribute__((returns_nonnull));
 
+// Has the kernel supply these whole pages of a large buffer now. It changes none of their bytes.
+void large_buffer_prepare(void *start, size_t size);
+
 // Zeroed pages that cost nothing until they are touched; free them with munmap. NULL if refused.
 void *sparse_buffer_new(size_t size);
 void *xsparse_buffer(size_t size) __attribute__((returns_nonnull));

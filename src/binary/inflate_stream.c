@@ -4,13 +4,19 @@
 
 #include "binary/inflate.h"
 
+enum {
+    PREPARING_STEP = 2 << 20,
+    MAX_PREPARED_LEAD = 32 << 20,
+};
+
 struct inflate_stream {
     const struct section *section;
     uint8_t *output;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t has_grown;
-    uint64_t ready; // the whole size only once the stream has ended well
+    uint64_t ready;    // the whole size only once the stream has ended well
+    uint64_t prepared; // see prepare_output
     bool has_failed, is_abandoned;
 };
 
@@ -63,11 +69,30 @@ void inflate_stream_free(struct inflate_stream *stream)
     free(stream);
 }
 
+// The kernel clears each page that is written for the first time, and the stream stands still
+// meanwhile. A thread that would only wait gets that done ahead of it. The lock is held on entry
+// and exit. Returns false if there is nothing to do.
+static bool prepare_output(struct inflate_stream *stream)
+{
+    uint64_t start =
+        MAX(stream->prepared, align_up(stream->ready, PREPARING_STEP) + PREPARING_STEP);
+    uint64_t lead = MIN(stream->ready, (uint64_t)MAX_PREPARED_LEAD); // a search may end early
+
+    if (start + PREPARING_STEP > MIN(stream->ready + lead, stream->section->size))
+        return false;
+    stream->prepared = start + PREPARING_STEP;
+    pthread_mutex_unlock(&stream->lock);
+    large_buffer_prepare(stream->output + start, PREPARING_STEP);
+    pthread_mutex_lock(&stream->lock);
+    return true;
+}
+
 uint64_t inflate_stream_wait(struct inflate_stream *stream, uint64_t wanted)
 {
     pthread_mutex_lock(&stream->lock);
     while (!stream->has_failed && stream->ready < MIN(wanted, stream->section->size))
-        pthread_cond_wait(&stream->has_grown, &stream->lock);
+        if (!prepare_output(stream))
+            pthread_cond_wait(&stream->has_grown, &stream->lock);
     uint64_t ready = stream->ready;
     pthread_mutex_unlock(&stream->lock);
     return ready;

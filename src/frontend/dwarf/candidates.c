@@ -34,7 +34,8 @@ static void consider_record(struct candidates *candidates, struct outline *outli
 
     if (entry_is_proxy(entry))
         return;
-    if (wanted->list.count ? keywords_want(wanted, entry) : has_name && !is_declaration)
+    if (wanted->list.count ? keywords_want(wanted, entry->name, is_declaration)
+                           : has_name && !is_declaration)
         add(candidates, outline, index, is_declaration ? CANDIDATE_DECLARATION : CANDIDATE_RECORD);
 }
 

@@ -6,10 +6,10 @@
 #include "model/keywords.h"
 
 // For a record or a typedef.
-static inline bool keywords_want(const struct keywords *keywords, const struct entry *entry)
+static inline bool keywords_want(const struct keywords *keywords, const char *name,
+                                 bool is_declaration)
 {
-    return !(keywords->skips_declarations && (entry->flags & ENTRY_DECLARATION)) &&
-           keywords_match(keywords, entry->name);
+    return !(keywords->skips_declarations && is_declaration) && keywords_match(keywords, name);
 }
 
 enum candidate_kind {

@@ -1,5 +1,7 @@
 #include "frontend/dwarf/unit_scan.h"
 
+#include "frontend/dwarf/scan/probe.h"
+
 void unit_scan_pool_reserve(struct unit_scan_pool *pool, size_t count,
                             const struct read_options *options)
 {
@@ -30,22 +32,17 @@ struct probe {
     bool is_c_family;
 };
 
-static void note_definition(struct name_filter *filter, const struct entry *entry)
-{
-    if (filter && !(entry->flags & ENTRY_DECLARATION))
-        name_filter_add(filter, entry->name);
-}
-
 // In C and C++ a name starts with its keyword, so the first letter rules out most.
-static bool is_wanted(void *context, const struct entry *entry)
+static bool is_wanted(void *context, struct probed_type type)
 {
     const struct probe *probe = context;
 
-    note_definition(probe->filter, entry);
-    if (!entry->name ||
-        (probe->is_c_family && !probe->wanted->first_letters[(unsigned char)*entry->name]))
+    if (probe->filter && !type.is_declaration)
+        name_filter_add(probe->filter, type.name);
+    if (!type.name ||
+        (probe->is_c_family && !probe->wanted->first_letters[(unsigned char)*type.name]))
         return false;
-    return keywords_want(probe->wanted, entry);
+    return keywords_want(probe->wanted, type.name, type.is_declaration);
 }
 
 // Scans the unit only if it may hold a wanted type, and otherwise leaves the outline empty.
@@ -62,7 +59,7 @@ static struct error *scan_if_wanted(struct unit_scan *scan, struct unit *unit,
         *(probe.filter = filter) = name_filter_new(unit->bytes.size);
     else if (wanted->skips_declarations && !name_filter_may_have(filter, wanted))
         outline->has_traits = true;
-    if (outline->has_traits || !probe_unit(&scan->scanner, outline, is_wanted, &probe)) {
+    if (outline->has_traits || !probe_unit(&scan->scanner.abbrevs, outline, is_wanted, &probe)) {
         outline->has_traits = true;
         return NULL;
     }
@@ -72,7 +69,8 @@ static struct error *scan_if_wanted(struct unit_scan *scan, struct unit *unit,
         name_filter_free(filter);
     else if (probe.filter) // the probe stopped at its first find
         VECTOR_EACH (index, &outline->landmarks)
-            note_definition(filter, outline_entry(outline, *index));
+            if (!(outline_entry(outline, *index)->flags & ENTRY_DECLARATION))
+                name_filter_add(filter, outline_entry(outline, *index)->name);
     return error;
 }
 

@@ -265,6 +265,26 @@ static void note_deferral(struct abbrev *abbrev)
     abbrev->usual = usual_child_of(abbrev);
 }
 
+static struct stride stride_of(const struct abbrev *abbrev, bool reads_values, bool is_native)
+{
+    unsigned tag = abbrev->common.tag;
+    bool is_value = tag == DW_TAG_enumeration_type || entry_is_variable(&abbrev->common);
+    struct stride stride = {
+        .depth_change = (int8_t)abbrev->has_children,
+        .is_named_type = tag_is_record(tag) || tag_is_typedef(tag) || (reads_values && is_value),
+    };
+
+    if (abbrev->is_barren)
+        stride.barren_kind = BARREN_ALWAYS;
+    else if (abbrev->has_children && abbrev->sibling_size && tag_is_record(tag))
+        stride.barren_kind = BARREN_IN_C;
+    if (abbrev->state == ABBREV_READY && !abbrev->starts_with_name &&
+        !abbrev->skipping.step_count && abbrev->skipping.final_skip < UINT8_MAX &&
+        (!stride.barren_kind || (is_native && abbrev->sibling_size == sizeof(uint32_t))))
+        stride.size = (uint8_t)(1 + abbrev->skipping.final_skip);
+    return stride;
+}
+
 static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
                             struct form_sizes sizes, struct abbrev *abbrev,
                             struct attributes *attributes)
@@ -306,12 +326,11 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
     struct attributes attributes;
     const struct step *steps = attributes.steps;
     uint64_t tag = cursor_uleb(cursor);
+    bool is_native = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !unit_is_big_endian(unit);
 
     abbrev->state = ABBREV_READY;
     abbrev->role = (uint8_t)die_role(tag);
     abbrev->has_children = cursor_u8(cursor) != 0;
-    abbrev->is_named_type = tag_is_record((unsigned)tag) || tag_is_typedef((unsigned)tag);
-
     abbrev->is_landmark = tag_is_landmark((unsigned)tag);
     abbrev->is_wrapper = tag_is_wrapper((unsigned)tag);
     abbrev->common.tag = (uint16_t)tag;
@@ -323,26 +342,40 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
     abbrev->is_barren =
         abbrev->has_children && abbrev->sibling_size &&
         (abbrev->role == ROLE_BARREN || (tag == DW_TAG_enumeration_type && !table->reads_values));
-    if (table->reads_values)
-        abbrev->is_named_type |=
-            tag == DW_TAG_enumeration_type || entry_is_variable(&abbrev->common);
     abbrev->starts_with_name =
         attributes.count && steps->slot == SLOT_NAME && steps->form.layout == LAYOUT_STRING;
     abbrev->skipping = compile_plan(table, steps + abbrev->starts_with_name,
                                     attributes.count - abbrev->starts_with_name, false);
-    if (abbrev->state == ABBREV_READY && !abbrev->has_children && !abbrev->is_named_type &&
-        !abbrev->starts_with_name && !abbrev->skipping.step_count &&
-        abbrev->skipping.final_skip < UINT8_MAX)
-        abbrev->plain_size = (uint8_t)(1 + abbrev->skipping.final_skip);
+    abbrev->stride = stride_of(abbrev, table->reads_values, is_native);
     if (abbrev->role < ROLE_KEPT)
         return true;
     abbrev->leads_elsewhere = leads_elsewhere(&abbrev->common);
-    abbrev->has_fields = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !unit_is_big_endian(unit) &&
-                         place_fields(abbrev, &attributes);
+    abbrev->has_fields = is_native && place_fields(abbrev, &attributes);
     if (!abbrev->has_fields)
         abbrev->reading = compile_plan(table, steps, attributes.count, true);
     note_deferral(abbrev);
     return true;
+}
+
+// An abbreviation ends with two zero bytes. So may a constant inside it, and this is therefore only
+// a guess at its size, which a word at a time is quick to make. It is 0 near the section's end.
+static size_t guess_size(const struct cursor *cursor)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    size_t limit = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? cursor_left(cursor) : 0;
+
+    for (size_t at = 2; at + sizeof(uint64_t) < limit; at += sizeof(uint64_t)) {
+        uint64_t first;
+        uint64_t second;
+
+        memcpy(&first, cursor->next + at, sizeof first);
+        memcpy(&second, cursor->next + at + 1, sizeof second);
+
+        uint64_t zero_pairs = ((first | second) - ones) & ~(first | second) & ones << 7;
+        if (zero_pairs)
+            return at + (unsigned)__builtin_ctzll(zero_pairs) / 8 + 2;
+    }
+    return 0;
 }
 
 // `format` is a hash of all that compiling depends on, other than the abbreviation's own bytes.
@@ -350,17 +383,23 @@ static const struct abbrev *recall_or_compile(struct abbrev_table *table, struct
                                               const struct unit *unit, uint64_t format)
 {
     struct cursor start = *cursor;
+    size_t size = guess_size(cursor);
+    struct abbrev *abbrev = map_get(&table->by_bytes, format + hash_span(start.next, size));
 
+    // Only whole abbreviations are remembered, so a guess that finds one was right.
+    if (abbrev) {
+        cursor_skip(cursor, size);
+        return abbrev;
+    }
     cursor_uleb(cursor);    // the tag
     cursor_skip(cursor, 1); // whether it has children
     attribute_specs_skip(cursor);
     if (cursor->failed)
         return NULL;
+    size = (size_t)(cursor->next - start.next);
 
-    size_t size = (size_t)(cursor->next - start.next);
     uint64_t key = format + hash_span(start.next, size);
-    struct abbrev *abbrev = map_get(&table->by_bytes, key);
-    if (abbrev)
+    if ((abbrev = map_get(&table->by_bytes, key)))
         return abbrev;
     abbrev = arena_alloc_aligned(&table->arena, sizeof *abbrev, _Alignof(struct abbrev));
     abbrev->spelling = (struct bytes){arena_copy(&table->arena, start.next, size), size};
@@ -377,22 +416,28 @@ static void forget_abbrevs(struct abbrev_table *table)
     table->steps.count = 0;
 }
 
-bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
+// This is a loop of its own so that its cache misses overlap.
+static void summarize(struct abbrev_table *table)
+{
+    memset(table->strides, 0, sizeof table->strides);
+    table->strides[0] = END_OF_CHILDREN;
+    table->describes_types = table->leads_elsewhere = table->has_extension = false;
+    for (size_t code = 1; code < table->by_code.count; code++) {
+        const struct abbrev *abbrev = table->by_code.items[code];
+
+        if (code < 0x80)
+            table->strides[code] = abbrev->stride;
+        table->describes_types |= abbrev->describes_types;
+        table->leads_elsewhere |= abbrev->leads_elsewhere;
+        table->has_extension |= abbrev->has_extension;
+    }
+}
+
+static bool list_abbrevs(struct abbrev_table *table, const struct unit *unit, uint64_t format)
 {
     struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
-    struct form_sizes sizes = unit->sizes;
-    uint64_t format = hash_mix(sizes.version << 16 | sizes.address_size << 8 | sizes.offset_size,
-                               table->reads_values * 2U + unit_is_big_endian(unit));
-    uint64_t key = hash_mix(unit->source->salt + format, unit->abbrev_start + unit->abbrev_offset);
 
-    if (table->key == key)
-        return true;
-    if (table->by_bytes.count > MAX_REMEMBERED)
-        forget_abbrevs(table);
-    table->key = 0;
     table->by_code.count = 0;
-    memset(table->plain_sizes, 0, sizeof table->plain_sizes);
-    table->describes_types = table->leads_elsewhere = table->has_extension = false;
     while (cursor_left(&cursor) > 0) {
         uint64_t code = cursor_uleb(&cursor);
         if (code == 0)
@@ -406,14 +451,26 @@ bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
         if (!abbrev || table->by_code.items[code] != &undefined)
             return false;
         table->by_code.items[code] = abbrev;
-        if (code < 0x80)
-            table->plain_sizes[code] = abbrev->plain_size;
-        table->describes_types |= abbrev->describes_types;
-        table->leads_elsewhere |= abbrev->leads_elsewhere;
-        table->has_extension |= abbrev->has_extension;
     }
-    table->key = key;
     return true;
+}
+
+bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
+{
+    struct form_sizes sizes = unit->sizes;
+    uint64_t format = hash_mix(sizes.version << 16 | sizes.address_size << 8 | sizes.offset_size,
+                               table->reads_values * 2U + unit_is_big_endian(unit));
+    uint64_t key = hash_mix(unit->source->salt + format, unit->abbrev_start + unit->abbrev_offset);
+
+    if (table->key == key)
+        return true;
+    if (table->by_bytes.count > MAX_REMEMBERED)
+        forget_abbrevs(table);
+
+    bool is_whole = list_abbrevs(table, unit, format);
+    summarize(table);
+    table->key = is_whole ? key : 0;
+    return is_whole;
 }
 
 void abbrev_table_free(struct abbrev_table *table)

@@ -63,6 +63,22 @@ struct usual_child {
     uint64_t constant; // all that the abbreviation alone adds to its hash
 };
 
+// Where a DIE's children hold no type, and a final DW_AT_sibling says where they end.
+enum barren_kind {
+    BARREN_ALWAYS = 1,
+    BARREN_IN_C = 2,
+};
+
+// All that a probe needs to know in order to pass a DIE.
+struct stride {
+    uint8_t size; // with a code of one byte; 0 if it varies
+    int8_t depth_change;
+    bool is_named_type;  // a record or a typedef; with values, an enum or a variable too
+    uint8_t barren_kind; // or 0
+};
+
+#define END_OF_CHILDREN ((struct stride){.size = 1, .depth_change = -1})
+
 enum abbrev_state {
     ABBREV_UNDEFINED,
     ABBREV_UNKNOWN, // it has a form that the steps cannot express
@@ -77,15 +93,14 @@ struct abbrev {                                // NOLINT(clang-analyzer-optin.pe
     uint8_t role;                                   // enum die_role
     uint8_t name_class;                             // enum form_class
     uint8_t sibling_size; // of a final DW_AT_sibling, which says where the children end; or 0
-    bool has_children;
-    bool is_barren;               // it has a sibling, and no child can matter
     bool is_landmark, is_wrapper; // see struct outline
-    bool is_named_type;           // a record or a typedef; with values, an enum or a variable too
-    bool starts_with_name;        // an inline one; fields count from its end
-    bool has_fields;              // they hold all that is kept, and there is no `reading`
-    bool has_rare_fields;         // an origin, a file or a second trait
-    uint8_t plain_size;           // see the table, for these four
-    bool describes_types, leads_elsewhere, has_extension;
+    bool has_children : 1;
+    bool is_barren : 1;        // it has a sibling, and no child can matter
+    bool starts_with_name : 1; // an inline one; fields count from its end
+    bool has_fields : 1;       // they hold all that is kept, and there is no `reading`
+    bool has_rare_fields : 1;  // an origin, a file or a second trait
+    bool describes_types : 1, leads_elsewhere : 1, has_extension : 1; // see the table
+    struct stride stride;
     uint8_t deferred_tag; // of the children that can be deferred, or 0
     uint64_t weights[TRAIT_FIELDS];
 
@@ -106,9 +121,7 @@ struct abbrev {                                // NOLINT(clang-analyzer-optin.pe
 struct abbrev_table {
     VECTOR(const struct abbrev *) by_code;
     VECTOR(struct step) steps;
-    // By a DIE's first byte: its size, if that is fixed and it is no named type and has no
-    // children. Otherwise 0.
-    uint8_t plain_sizes[UINT8_MAX + 1];
+    struct stride strides[UINT8_MAX + 1]; // by a DIE's first byte
     bool reads_values;
     bool describes_types; // false for -g1 output
     bool leads_elsewhere; // an import, or a typedef, can refer to another unit

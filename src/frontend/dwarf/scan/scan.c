@@ -14,57 +14,6 @@ void scanner_free(struct scanner *scanner)
     VECTOR_FREE(&scanner->enclosing);
 }
 
-// In C a struct is no scope, and gcc describes beside it any type that is written inside it.
-static bool records_hold_no_types(const struct outline *outline)
-{
-    return outline->toolchain.language == LANGUAGE_C && outline->toolchain.compiler == COMPILER_GCC;
-}
-
-ALWAYS_INLINE uint64_t pass_plain_dies(const struct abbrev_table *table,
-                                       const struct stepper *stepper, uint64_t at)
-{
-    while (at < stepper->size && table->plain_sizes[stepper->bytes[at]])
-        at += table->plain_sizes[stepper->bytes[at]];
-    return at;
-}
-
-bool probe_unit(struct scanner *scanner, const struct outline *outline,
-                bool (*is_wanted)(void *context, const struct entry *entry), void *context)
-{
-    const struct unit_root *root = &outline->root;
-
-    if (!abbrev_table_compile(&scanner->abbrevs, root->unit) || scanner->abbrevs.leads_elsewhere)
-        return true;
-
-    const struct stepper stepper = stepper_new(&scanner->abbrevs, root);
-    struct stepped_die die = {.end = root->unit->header_size};
-    bool skips_members = records_hold_no_types(outline);
-    int64_t depth = 0;
-
-    while ((die.end = pass_plain_dies(&scanner->abbrevs, &stepper, die.end)) < stepper.size) {
-        if (!stepper_next(&stepper, die.end, &die))
-            return true;
-        if (!die.abbrev) {
-            depth--;
-            continue;
-        }
-        if (die.abbrev->is_named_type) {
-            struct entry entry;
-
-            stepper_read(&stepper, &die, &entry);
-            if (is_wanted(context, &entry))
-                return true;
-        }
-        if (!die.abbrev->has_children)
-            continue;
-
-        bool is_barren =
-            die.abbrev->is_barren || (skips_members && tag_is_record(die.abbrev->common.tag));
-        depth += !(is_barren && stepper_jump_over_children(&stepper, &die));
-    }
-    return depth != 0 || die.end > stepper.size; // the scan tells whether it is damaged
-}
-
 // Returns the scope that the next DIE lies in.
 ALWAYS_INLINE struct scan_scope scan_die(struct scanner *scanner, const struct stepper *stepper,
                                          struct stepped_die *die, struct outline *outline,

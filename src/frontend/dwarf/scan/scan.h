@@ -35,11 +35,6 @@ struct scanner {
 
 void scanner_free(struct scanner *scanner);
 
-// Whether the unit of a begun outline could hold a record or a typedef that passes `is_wanted`. It
-// adds no entry, so it takes a fraction of the time of a scan. If in any doubt, it says yes.
-bool probe_unit(struct scanner *scanner, const struct outline *outline,
-                bool (*is_wanted)(void *context, const struct entry *entry), void *context);
-
 // `outline` has been begun. Where the unit has a form that the scanner does not know,
 // `outline->has_traits` stays false, and the unit must be begun again and walked.
 struct error *scan_unit(struct scanner *scanner, struct outline *outline) MUST_CHECK;
