@@ -64,7 +64,6 @@ struct report *inputs_report_heading(struct inputs *inputs, const struct selecte
         .input = inputs_build(inputs, build)->binary->name,
         .unit = selected->vtable ? NULL : selected->definition->first_unit,
         .deep_padding = {UNKNOWN, UNKNOWN},
-        .source_name = name_in_source(selected, arena),
     };
     return report;
 }
@@ -82,6 +81,8 @@ struct report *describe_type(struct inputs *inputs, const struct selected *selec
     struct vtable_choice choice = {selected->vtable, true};
     struct layout *layout = NULL;
 
+    if (!wanted->is_for_diagram)
+        report->source_name = name_in_source(selected, arena);
     if (!choice.symbol && (shape->virtual_base_count || (shape->is_dynamic && wanted->vftables)))
         choice = choose_vtable(inputs, shape);
 

@@ -1,5 +1,7 @@
 #include "model/name.h"
 
+#include "model/name_blocks.h"
+
 #define IS_OF_WORD(c)                                                                             \
     ((c) >= 0x80 || (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'z') || ((c) >= '0' && (c) <= '9') || \
      (c) == '_' || (c) == '$')
@@ -40,11 +42,27 @@ static const char *skip_false_brackets(const char *at, const char *end)
     return at;
 }
 
-// Brackets come too often for a branch on each, so only what could be a false one has a branch.
-const char *name_step(const char *at, const char *end)
+// Passes whole blocks, as long as they can neither close the group nor hold a false bracket.
+static const char *skip_inner_blocks(const char *at, const char *end, ptrdiff_t *depth)
 {
-    ptrdiff_t depth = 0;
+    for (; end - at >= (ptrdiff_t)sizeof(name_block) + 2; at += sizeof(name_block)) {
+        name_block block = block_at(at);
+        block_marks tricky =
+            (block == '\'') | (block == '-') |
+            ((block == 'o') & (block_at(at + 1) == 'p') & (block_at(at + 2) == 'e'));
+        unsigned closed = count_marks((block == '>') | (block == ')') | ((block | 0x20) == '}'));
 
+        if (count_marks(tricky) || closed >= *depth)
+            break;
+        *depth += count_marks((block == '<') | (block == '(') | ((block | 0x20) == '{'));
+        *depth -= closed;
+    }
+    return at;
+}
+
+// Brackets come too often for a branch on each, so only what could be a false one has a branch.
+static const char *skip_characters(const char *at, const char *end, size_t count, ptrdiff_t *depth)
+{
     do {
         unsigned classes = character_classes[(unsigned char)*at];
         bool may_be_false =
@@ -55,9 +73,19 @@ const char *name_step(const char *at, const char *end)
             at = after;
             continue;
         }
-        depth += !!(classes & CHARACTER_OPENING) - !!(classes & CHARACTER_CLOSING);
+        *depth += !!(classes & CHARACTER_OPENING) - !!(classes & CHARACTER_CLOSING);
         at++;
-    } while (depth > 0 && at < end);
+    } while (*depth > 0 && at < end && --count);
+    return at;
+}
+
+const char *name_step(const char *at, const char *end)
+{
+    ptrdiff_t depth = 0;
+
+    at = skip_characters(at, end, 1, &depth);
+    while (depth > 0 && at < end)
+        at = skip_characters(skip_inner_blocks(at, end, &depth), end, sizeof(name_block), &depth);
     return at;
 }
 

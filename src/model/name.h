@@ -31,9 +31,11 @@ static inline bool spans_equal(struct span a, struct span b)
     return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
 }
 
-static inline bool span_is(struct span span, const char *string)
+// Inlined, the length and the comparison of a literal take a few instructions.
+static inline __attribute__((always_inline)) bool span_is(struct span span, const char *string)
 {
-    return spans_equal(span, span_of(string));
+    return span.length == strlen(string) &&
+           (!*string || memcmp(span.start, string, strlen(string)) == 0);
 }
 
 static inline bool span_starts_with(struct span span, const char *prefix)

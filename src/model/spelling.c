@@ -1,6 +1,6 @@
 #include "model/spelling.h"
 
-#include "model/name.h"
+#include "model/name_blocks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -45,11 +45,7 @@ static inline struct span peek_word(struct parser *parser)
     peek(parser);
     if (parser->word.start == parser->at)
         return parser->word;
-
-    const char *end = parser->at;
-    while (is_name_character(*end))
-        end++;
-    return parser->word = span_between(parser->at, end);
+    return parser->word = span_between(parser->at, name_word_end(parser->at, parser->end));
 }
 
 static bool accept_word(struct parser *parser, const char *word)
@@ -175,6 +171,19 @@ static void parse_part(struct parser *parser)
     parse_scope_parameters(parser);
 }
 
+// Most of a long name is namespaces, as in boost::spirit::qi::, which are copied in one piece.
+static void copy_plain_scopes(struct parser *parser)
+{
+    struct span word = peek_word(parser);
+
+    while (word.length && span_end(word)[0] == ':' && span_end(word)[1] == ':' &&
+           is_name_character(span_end(word)[2]))
+        word = span_between(span_end(word) + 2, name_word_end(span_end(word) + 2, parser->end));
+    if (word.start != parser->at)
+        copy_until(parser, word.start);
+    parser->word = word;
+}
+
 static void parse_name(struct parser *parser)
 {
     if (accept(parser, "decltype(nullptr)")) {
@@ -182,6 +191,7 @@ static void parse_name(struct parser *parser)
         return;
     }
     accept(parser, "::");
+    copy_plain_scopes(parser);
     parse_part(parser);
     while (accept(parser, "::")) {
         text_add(parser->out, "::");

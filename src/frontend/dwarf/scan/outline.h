@@ -212,6 +212,7 @@ static inline void outline_note_template(struct outline *outline, uint32_t paren
     if (entry->flags & ENTRY_IS_TEMPLATE)
         return;
     entry->flags |= ENTRY_IS_TEMPLATE;
+    __builtin_prefetch(entry->name); // its fingerprint will ask whether that has the arguments
     if (outline->entries.count - parent <= UINT16_MAX)
         entry->parameter_distance = (uint16_t)(outline->entries.count - parent);
 }
