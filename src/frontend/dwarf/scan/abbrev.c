@@ -420,13 +420,19 @@ static void forget_abbrevs(struct abbrev_table *table)
 static void summarize(struct abbrev_table *table)
 {
     memset(table->strides, 0, sizeof table->strides);
+    memset(table->leaf_roles, UINT8_MAX, sizeof table->leaf_roles);
     table->strides[0] = END_OF_CHILDREN;
     table->describes_types = table->leads_elsewhere = table->has_extension = false;
     for (size_t code = 1; code < table->by_code.count; code++) {
         const struct abbrev *abbrev = table->by_code.items[code];
 
-        if (code < 0x80)
+        if (code < 0x80) {
+            bool is_leaf = abbrev->stride.size && !abbrev->has_children &&
+                           abbrev->role != ROLE_TEMPLATE_PARAMETER;
+
             table->strides[code] = abbrev->stride;
+            table->leaf_roles[code] = is_leaf ? (uint8_t)(1U << abbrev->role) : UINT8_MAX;
+        }
         table->describes_types |= abbrev->describes_types;
         table->leads_elsewhere |= abbrev->leads_elsewhere;
         table->has_extension |= abbrev->has_extension;

@@ -122,6 +122,9 @@ struct abbrev_table {
     VECTOR(const struct abbrev *) by_code;
     VECTOR(struct step) steps;
     struct stride strides[UINT8_MAX + 1]; // by a DIE's first byte
+    // Likewise: the bit of its role, if a scan that does not keep it need only add its stride. All
+    // bits otherwise.
+    uint8_t leaf_roles[UINT8_MAX + 1];
     bool reads_values;
     bool describes_types; // false for -g1 output
     bool leads_elsewhere; // an import, or a typedef, can refer to another unit

@@ -53,6 +53,16 @@ ALWAYS_INLINE struct scan_scope leave_die(struct scanner *scanner, struct outlin
     return scanner->enclosing.count ? scanner->enclosing.items[--scanner->enclosing.count] : scope;
 }
 
+// Most parameters and variables are not kept.
+ALWAYS_INLINE uint64_t pass_unkept_leaves(const struct abbrev_table *table,
+                                          const struct stepper *stepper, uint64_t at,
+                                          unsigned kept_roles)
+{
+    while (!(table->leaf_roles[stepper->bytes[at]] & kept_roles) && at + UINT8_MAX < stepper->size)
+        at += table->strides[stepper->bytes[at]].size;
+    return at;
+}
+
 struct error *scan_unit(struct scanner *scanner, struct outline *outline)
 {
     const struct unit *unit = outline->root.unit;
@@ -74,9 +84,14 @@ struct error *scan_unit(struct scanner *scanner, struct outline *outline)
         uint64_t limit = MIN(die.end + STRIDE, stepper.size);
 
         outline_reserve(outline, limit - die.end); // no DIE is shorter than a byte
-        while (die.end < limit && (is_valid = stepper_next(&stepper, die.end, &die)))
+        while (die.end < limit) {
+            uint64_t at = pass_unkept_leaves(&scanner->abbrevs, &stepper, die.end, scope.kept_roles);
+
+            if (!(is_valid = stepper_next(&stepper, at, &die)))
+                break;
             scope = die.abbrev ? scan_die(scanner, &stepper, &die, outline, scope)
                                : leave_die(scanner, outline, scope);
+        }
     }
     if (die.abbrev && die.abbrev->state == ABBREV_UNKNOWN)
         return NULL;
