@@ -191,6 +191,26 @@ EOF
     done
 }
 
+@test "a probe finds a name wherever it lies in a unit, and reports damage in units without it" {
+    for compiler in gcc clang; do
+        for i in {1..130}; do echo "struct probed$i { char a[$i]; } v$i;"; done | compile_c
+        for i in 1 2 63 64 65 66 127 128 129 130; do
+            expect_exit 0 -t "probed$i" t.o
+            printed "size($i)"
+        done
+    done
+
+    # No abbreviation has the code that takes the place of one DIE's.
+    gcc -g -c t.c -o damaged.o
+    offset=$(readelf --debug-dump=info damaged.o |
+        sed -n 's/^ <1><\([0-9a-f]*\)>.*DW_TAG_variable.*/0x\1/p' | sed -n 70p)
+    patch_bytes damaged.o .debug_info $((offset)) 7f
+    echo 'struct other { int a; } o;' | compile_c
+    expect_error 2 "damaged.o: the unit at .debug_info+0x0" -t other t.o damaged.o
+    said "the entry at $offset is invalid"
+    printed 'size(4)'
+}
+
 @test "diagrams that are drawn side by side are those of one thread, with the same notes" {
     local i
     {

@@ -24,6 +24,10 @@ needs "$BUILT/unit-tests"
     "$BUILT/unit-tests" spelling
 }
 
+@test "unit: reading names in blocks" {
+    "$BUILT/unit-tests" name-blocks
+}
+
 @test "unit: name matching" {
     "$BUILT/unit-tests" matching
 }

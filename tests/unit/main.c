@@ -9,10 +9,11 @@ int main(int count, char **arguments)
         const char *name;
         int (*run)(void);
     } groups[] = {
-        {"cursor", test_cursor},         {"expressions", test_expressions},
-        {"matching", test_matching},     {"order", test_order_search},
-        {"pipeline", test_pipeline},     {"spelling", test_spelling},
-        {"shared-set", test_shared_set}, {"shared-map", test_shared_map},
+        {"cursor", test_cursor},           {"expressions", test_expressions},
+        {"matching", test_matching},       {"order", test_order_search},
+        {"pipeline", test_pipeline},       {"spelling", test_spelling},
+        {"shared-set", test_shared_set},   {"shared-map", test_shared_map},
+        {"name-blocks", test_name_blocks},
     };
 
     for (size_t i = 0; count == 2 && i < ARRAY_LENGTH(groups); i++)

@@ -16,6 +16,7 @@
 int test_cursor(void);
 int test_expressions(void);
 int test_matching(void);
+int test_name_blocks(void);
 int test_order_search(void);
 int test_pipeline(void);
 int test_shared_map(void);

@@ -85,7 +85,8 @@ struct error *scan_unit(struct scanner *scanner, struct outline *outline)
 
         outline_reserve(outline, limit - die.end); // no DIE is shorter than a byte
         while (die.end < limit) {
-            uint64_t at = pass_unkept_leaves(&scanner->abbrevs, &stepper, die.end, scope.kept_roles);
+            uint64_t at =
+                pass_unkept_leaves(&scanner->abbrevs, &stepper, die.end, scope.kept_roles);
 
             if (!(is_valid = stepper_next(&stepper, at, &die)))
                 break;
