@@ -20,6 +20,7 @@ report_unknown_share() {
 }
 
 @test "every named record in the kernel's BTF has the same size and offsets" {
+    needs bpftool
     bpftool btf dump file "$CORPUS/vmlinux" -j >btf.json
     layoutdump --format json "$CORPUS/vmlinux" >all.json
     "$ROOT/tests/corpus/compare_btf.py" btf.json all.json >score || fail "$(cat score)"
@@ -27,6 +28,7 @@ report_unknown_share() {
 }
 
 @test "the source view has every hole that pahole prints for the kernel" {
+    needs pahole
     pahole -F dwarf "$CORPUS/vmlinux" >pahole.txt 2>errors
     layoutdump --format source "$CORPUS/vmlinux" >view.txt
     "$ROOT/tests/corpus/compare_holes.py" pahole.txt view.txt >score || fail "$(cat score)"
