@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ARRAY_EACH(item, array, count) \
     for (__typeof__((array)[0]) *item = (array); item && item != (array) + (count); item++)

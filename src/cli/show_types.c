@@ -104,7 +104,6 @@ struct report_options report_options_for(struct run *run, const struct show_opti
         .locks = options->format == FORMAT_JSON,
         .vftables = !options->hides_vftables && options->format != FORMAT_ASSERTS &&
                     (is_document || !options->offsets.count),
-        .is_for_diagram = options->format == FORMAT_TEXT && !options->reorders,
         .generated = options->shows_generated,
         .expanded = options->expands && !is_html,
         .parts = is_html,

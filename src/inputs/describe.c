@@ -81,8 +81,7 @@ struct report *describe_type(struct inputs *inputs, const struct selected *selec
     struct vtable_choice choice = {selected->vtable, true};
     struct layout *layout = NULL;
 
-    if (!wanted->is_for_diagram)
-        report->source_name = name_in_source(selected, arena);
+    report->source_name = name_in_source(selected, arena);
     if (!choice.symbol && (shape->virtual_base_count || (shape->is_dynamic && wanted->vftables)))
         choice = choose_vtable(inputs, shape);
 

@@ -57,8 +57,7 @@ struct report_options {
     struct advice_options advice;
     uint64_t cache_line; // 0 for the target's
     bool vftables;
-    bool is_for_diagram; // which has no use for the name in source code
-    bool generated;      // the inputs must have been opened with `wants_implicit_methods`
+    bool generated; // the inputs must have been opened with `wants_implicit_methods`
 };
 
 struct inputs *inputs_new(const struct inputs_options *options);

@@ -1,7 +1,5 @@
 #include "model/name.h"
 
-#include "model/name_blocks.h"
-
 #define IS_OF_WORD(c)                                                                             \
     ((c) >= 0x80 || (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'z') || ((c) >= '0' && (c) <= '9') || \
      (c) == '_' || (c) == '$')
@@ -42,11 +40,12 @@ static const char *skip_false_brackets(const char *at, const char *end)
     return at;
 }
 
-// Passes whole blocks, as long as they can neither close the group nor hold a false bracket.
+// Templates make names of many kilobytes, since each argument is spelled out in full. This passes
+// whole blocks, as long as they can neither close the group nor hold a false bracket.
 static const char *skip_inner_blocks(const char *at, const char *end, ptrdiff_t *depth)
 {
-    for (; end - at >= (ptrdiff_t)sizeof(name_block) + 2; at += sizeof(name_block)) {
-        name_block block = block_at(at);
+    for (; end - at >= (ptrdiff_t)sizeof(byte_block) + 2; at += sizeof(byte_block)) {
+        byte_block block = block_at(at);
         block_marks tricky =
             (block == '\'') | (block == '-') |
             ((block == 'o') & (block_at(at + 1) == 'p') & (block_at(at + 2) == 'e'));
@@ -85,7 +84,7 @@ const char *name_step(const char *at, const char *end)
 
     at = skip_characters(at, end, 1, &depth);
     while (depth > 0 && at < end)
-        at = skip_characters(skip_inner_blocks(at, end, &depth), end, sizeof(name_block), &depth);
+        at = skip_characters(skip_inner_blocks(at, end, &depth), end, sizeof(byte_block), &depth);
     return at;
 }
 

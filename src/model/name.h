@@ -4,6 +4,7 @@
 //        ^^^ ^^^^^^^^^^^^             the second part's stem and its arguments
 #pragma once
 
+#include "base/byte_block.h"
 #include "base/text.h"
 
 struct span {
@@ -32,7 +33,7 @@ static inline bool spans_equal(struct span a, struct span b)
 }
 
 // Inlined, the length and the comparison of a literal take a few instructions.
-static inline __attribute__((always_inline)) bool span_is(struct span span, const char *string)
+ALWAYS_INLINE bool span_is(struct span span, const char *string)
 {
     return span.length == strlen(string) &&
            (!*string || memcmp(span.start, string, strlen(string)) == 0);
@@ -62,6 +63,23 @@ static inline bool character_is(char character, unsigned classes)
 static inline bool is_name_character(char character)
 {
     return character_is(character, CHARACTER_OF_WORD);
+}
+
+// The first character from `at` on that is no part of a word, or `end`.
+static inline const char *name_word_end(const char *at, const char *end)
+{
+    while (end - at >= (ptrdiff_t)sizeof(byte_block)) {
+        byte_block block = block_at(at);
+        size_t length = first_mark(~((block >= 0x80) | ((block | 0x20) - 'a' < 26) |
+                                     (block - '0' < 10) | (block == '_') | (block == '$')));
+
+        at += length;
+        if (length < sizeof block)
+            return at;
+    }
+    while (at < end && is_name_character(*at))
+        at++;
+    return at;
 }
 
 // Steps over one character, or over a whole bracketed group, character literal or operator name.

@@ -1,6 +1,6 @@
 #include "model/spelling.h"
 
-#include "model/name_blocks.h"
+#include "model/name.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,12 +2,12 @@
 // start.
 #include "unit.h"
 
-#include "model/name_blocks.h"
+#include "model/name.h"
 
 #include <ctype.h>
 
 enum {
-    MAX_SHIFT = 3 * sizeof(name_block),
+    MAX_SHIFT = 3 * sizeof(byte_block),
 };
 
 TEST(a_word_ends_at_the_first_character_that_no_identifier_has)

@@ -3,11 +3,7 @@
 #include "base/hash.h"
 
 enum {
-    // Compilers number abbreviations from 1, so an array indexed by code stays small, and a code
-    // cannot be far above the number that the section has room for.
-    MAX_CODE = 1 << 18,
     MAX_ATTRIBUTES = 64,
-    MAX_REMEMBERED = 2048,
 };
 
 // The attributes that take room in a DIE, each as a step of its own.
@@ -15,8 +11,6 @@ struct attributes {
     struct step steps[MAX_ATTRIBUTES];
     size_t count;
 };
-
-static const struct abbrev undefined = {.state = ABBREV_UNDEFINED};
 
 // Attributes whose values tell two types apart, beyond those with a slot of their own.
 static bool is_trait(uint64_t name)
@@ -265,7 +259,7 @@ static void note_deferral(struct abbrev *abbrev)
     abbrev->usual = usual_child_of(abbrev);
 }
 
-static struct stride stride_of(const struct abbrev *abbrev, bool reads_values, bool is_native)
+static struct stride stride_of(const struct abbrev *abbrev, bool reads_values)
 {
     unsigned tag = abbrev->common.tag;
     bool is_value = tag == DW_TAG_enumeration_type || entry_is_variable(&abbrev->common);
@@ -274,13 +268,15 @@ static struct stride stride_of(const struct abbrev *abbrev, bool reads_values, b
         .is_named_type = tag_is_record(tag) || tag_is_typedef(tag) || (reads_values && is_value),
     };
 
-    if (abbrev->is_barren)
-        stride.barren_kind = BARREN_ALWAYS;
-    else if (abbrev->has_children && abbrev->sibling_size && tag_is_record(tag))
-        stride.barren_kind = BARREN_IN_C;
+    if (abbrev->has_children && abbrev->sibling_size) {
+        if (abbrev->role == ROLE_BARREN || (tag == DW_TAG_enumeration_type && !reads_values))
+            stride.barren_kind = BARREN_ALWAYS;
+        else if (tag_is_record(tag))
+            stride.barren_kind = BARREN_IN_C;
+    }
     if (abbrev->state == ABBREV_READY && !abbrev->starts_with_name &&
         !abbrev->skipping.step_count && abbrev->skipping.final_skip < UINT8_MAX &&
-        (!stride.barren_kind || (is_native && abbrev->sibling_size == sizeof(uint32_t))))
+        (!stride.barren_kind || abbrev->sibling_size == USUAL_SIBLING_SIZE))
         stride.size = (uint8_t)(1 + abbrev->skipping.final_skip);
     return stride;
 }
@@ -320,8 +316,8 @@ static bool read_attributes(struct abbrev_table *table, struct cursor *cursor,
     return !cursor->failed;
 }
 
-static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
-                           const struct unit *unit, struct abbrev *abbrev)
+bool abbrev_compile(struct abbrev_table *table, struct cursor *cursor, const struct unit *unit,
+                    struct abbrev *abbrev)
 {
     struct attributes attributes;
     const struct step *steps = attributes.steps;
@@ -339,14 +335,11 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
         !read_attributes(table, cursor, unit->sizes, abbrev, &attributes))
         return false;
 
-    abbrev->is_barren =
-        abbrev->has_children && abbrev->sibling_size &&
-        (abbrev->role == ROLE_BARREN || (tag == DW_TAG_enumeration_type && !table->reads_values));
     abbrev->starts_with_name =
         attributes.count && steps->slot == SLOT_NAME && steps->form.layout == LAYOUT_STRING;
     abbrev->skipping = compile_plan(table, steps + abbrev->starts_with_name,
                                     attributes.count - abbrev->starts_with_name, false);
-    abbrev->stride = stride_of(abbrev, table->reads_values, is_native);
+    abbrev->stride = stride_of(abbrev, table->reads_values);
     if (abbrev->role < ROLE_KEPT)
         return true;
     abbrev->leads_elsewhere = leads_elsewhere(&abbrev->common);
@@ -355,140 +348,4 @@ static bool compile_abbrev(struct abbrev_table *table, struct cursor *cursor,
         abbrev->reading = compile_plan(table, steps, attributes.count, true);
     note_deferral(abbrev);
     return true;
-}
-
-// An abbreviation ends with two zero bytes. So may a constant inside it, and this is therefore only
-// a guess at its size, which a word at a time is quick to make. It is 0 near the section's end.
-static size_t guess_size(const struct cursor *cursor)
-{
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    size_t limit = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? cursor_left(cursor) : 0;
-
-    for (size_t at = 2; at + sizeof(uint64_t) < limit; at += sizeof(uint64_t)) {
-        uint64_t first;
-        uint64_t second;
-
-        memcpy(&first, cursor->next + at, sizeof first);
-        memcpy(&second, cursor->next + at + 1, sizeof second);
-
-        uint64_t zero_pairs = ((first | second) - ones) & ~(first | second) & ones << 7;
-        if (zero_pairs)
-            return at + (unsigned)__builtin_ctzll(zero_pairs) / 8 + 2;
-    }
-    return 0;
-}
-
-// `format` is a hash of all that compiling depends on, other than the abbreviation's own bytes.
-static const struct abbrev *recall_or_compile(struct abbrev_table *table, struct cursor *cursor,
-                                              const struct unit *unit, uint64_t format)
-{
-    struct cursor start = *cursor;
-    size_t size = guess_size(cursor);
-    struct abbrev *abbrev = map_get(&table->by_bytes, format + hash_span(start.next, size));
-
-    // Only whole abbreviations are remembered, so a guess that finds one was right.
-    if (abbrev) {
-        cursor_skip(cursor, size);
-        return abbrev;
-    }
-    cursor_uleb(cursor);    // the tag
-    cursor_skip(cursor, 1); // whether it has children
-    attribute_specs_skip(cursor);
-    if (cursor->failed)
-        return NULL;
-    size = (size_t)(cursor->next - start.next);
-
-    uint64_t key = format + hash_span(start.next, size);
-    if ((abbrev = map_get(&table->by_bytes, key)))
-        return abbrev;
-    abbrev = arena_alloc_aligned(&table->arena, sizeof *abbrev, _Alignof(struct abbrev));
-    abbrev->spelling = (struct bytes){arena_copy(&table->arena, start.next, size), size};
-    if (!compile_abbrev(table, &start, unit, abbrev))
-        return NULL;
-    map_put(&table->by_bytes, key, abbrev);
-    return abbrev;
-}
-
-static void forget_abbrevs(struct abbrev_table *table)
-{
-    map_free(&table->by_bytes);
-    arena_free(&table->arena);
-    table->steps.count = 0;
-}
-
-// This is a loop of its own so that its cache misses overlap.
-static void summarize(struct abbrev_table *table)
-{
-    memset(table->strides, 0, sizeof table->strides);
-    memset(table->leaf_roles, UINT8_MAX, sizeof table->leaf_roles);
-    table->strides[0] = END_OF_CHILDREN;
-    table->describes_types = table->leads_elsewhere = table->has_extension = false;
-    for (size_t code = 1; code < table->by_code.count; code++) {
-        const struct abbrev *abbrev = table->by_code.items[code];
-
-        if (code < 0x80) {
-            bool is_leaf = abbrev->stride.size && !abbrev->has_children &&
-                           abbrev->role != ROLE_TEMPLATE_PARAMETER;
-
-            table->strides[code] = abbrev->stride;
-            table->leaf_roles[code] = is_leaf ? (uint8_t)(1U << abbrev->role) : UINT8_MAX;
-        }
-        table->describes_types |= abbrev->describes_types;
-        table->leads_elsewhere |= abbrev->leads_elsewhere;
-        table->has_extension |= abbrev->has_extension;
-    }
-}
-
-static bool list_abbrevs(struct abbrev_table *table, const struct unit *unit, uint64_t format)
-{
-    struct cursor cursor = cursor_at(unit_abbreviations(unit), 0, false);
-
-    table->by_code.count = 0;
-    while (cursor_left(&cursor) > 0) {
-        uint64_t code = cursor_uleb(&cursor);
-        if (code == 0)
-            break;
-        if (code > MIN(MAX_CODE, cursor_offset(&cursor) + cursor_left(&cursor) / 4 + 256))
-            return false;
-        while (table->by_code.count <= code)
-            VECTOR_PUSH(&table->by_code, &undefined);
-
-        const struct abbrev *abbrev = recall_or_compile(table, &cursor, unit, format);
-        if (!abbrev || table->by_code.items[code] != &undefined)
-            return false;
-        table->by_code.items[code] = abbrev;
-    }
-    return true;
-}
-
-bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit)
-{
-    struct form_sizes sizes = unit->sizes;
-    uint64_t format = hash_mix(sizes.version << 16 | sizes.address_size << 8 | sizes.offset_size,
-                               table->reads_values * 2U + unit_is_big_endian(unit));
-    uint64_t key = hash_mix(unit->source->salt + format, unit->abbrev_start + unit->abbrev_offset);
-
-    if (table->key == key)
-        return true;
-    if (table->by_bytes.count > MAX_REMEMBERED)
-        forget_abbrevs(table);
-
-    bool is_whole = list_abbrevs(table, unit, format);
-    summarize(table);
-    table->key = is_whole ? key : 0;
-    return is_whole;
-}
-
-void abbrev_table_free(struct abbrev_table *table)
-{
-    forget_abbrevs(table);
-    VECTOR_FREE(&table->by_code);
-    VECTOR_FREE(&table->steps);
-}
-
-uint64_t abbrev_code_at(const struct unit *unit, uint64_t offset)
-{
-    struct cursor die = cursor_at(unit->bytes, offset, false);
-
-    return cursor_uleb(&die);
 }

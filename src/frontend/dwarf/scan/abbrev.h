@@ -43,6 +43,7 @@ struct field {
 
 enum {
     TRAIT_FIELDS = 3,
+    USUAL_SIBLING_SIZE = 4,
     MAX_USUAL_SIZE = 28,
     MAX_LAYOUT_ATTRIBUTES = 8,
     CACHE_LINE = 64,
@@ -63,13 +64,13 @@ struct usual_child {
     uint64_t constant; // all that the abbreviation alone adds to its hash
 };
 
-// Where a DIE's children hold no type, and a final DW_AT_sibling says where they end.
+// A DIE is barren if its children hold no type, and a final DW_AT_sibling says where they end.
 enum barren_kind {
     BARREN_ALWAYS = 1,
     BARREN_IN_C = 2,
 };
 
-// All that a probe needs to know in order to pass a DIE.
+// All that is needed in order to pass a DIE without reading it.
 struct stride {
     uint8_t size; // with a code of one byte; 0 if it varies
     int8_t depth_change;
@@ -95,7 +96,6 @@ struct abbrev {                                // NOLINT(clang-analyzer-optin.pe
     uint8_t sibling_size; // of a final DW_AT_sibling, which says where the children end; or 0
     bool is_landmark, is_wrapper; // see struct outline
     bool has_children : 1;
-    bool is_barren : 1;        // it has a sibling, and no child can matter
     bool starts_with_name : 1; // an inline one; fields count from its end
     bool has_fields : 1;       // they hold all that is kept, and there is no `reading`
     bool has_rare_fields : 1;  // an origin, a file or a second trait
@@ -133,10 +133,13 @@ struct abbrev_table {
     // What it was compiled from, so that units which share a table compile it once.
     uint64_t key;
 
-    // Most units have a table of their own, but with the same abbreviations under other numbers.
-    struct map by_bytes;
+    struct map by_bytes; // see abbrev_table.c
     struct arena arena;
 };
+
+// Compiles the abbreviation at the cursor, which has passed its code. Its steps go into the table.
+bool abbrev_compile(struct abbrev_table *table, struct cursor *cursor, const struct unit *unit,
+                    struct abbrev *abbrev);
 
 // Returns false for a table that only the libdwarf walk can read.
 bool abbrev_table_compile(struct abbrev_table *table, const struct unit *unit);

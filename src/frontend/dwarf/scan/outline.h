@@ -13,8 +13,6 @@
 
 #include <dwarf.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 // Several small numbers are hashed as one by summing them, each times a large odd number of its
 // own.
 #define NAME_WEIGHT UINT64_C(0xe7037ed1a0b428db)

@@ -19,7 +19,8 @@ static bool records_hold_no_types(const struct outline *outline)
     return outline->toolchain.language == LANGUAGE_C && outline->toolchain.compiler == COMPILER_GCC;
 }
 
-// Which kind of DIE comes next cannot be predicted, so all that have a stride take the same path.
+// Passes DIEs of a fixed size, up to the first of another kind. The processor cannot predict which
+// tag comes next, so a table (see struct stride) stands in for the branches on it.
 static void pass_strides(const struct stride *strides, const struct stepper *stepper,
                          unsigned barren_kinds, struct progress *progress)
 {
@@ -31,20 +32,15 @@ static void pass_strides(const struct stride *strides, const struct stepper *ste
 
     while (at + UINT8_MAX < size && count < BATCH && strides[bytes[at]].size) {
         struct stride stride = strides[bytes[at]];
-        uint32_t sibling;
 
         stepper_prefetch(bytes + at);
         progress->named[count] = (uint32_t)at;
         count += stride.is_named_type;
         depth += stride.depth_change;
         at += stride.size;
-        if (!(stride.barren_kind & barren_kinds))
-            continue;
-        memcpy(&sibling, bytes + at - sizeof sibling, sizeof sibling);
-        if (sibling > at && sibling <= size) {
-            at = sibling;
+        if ((stride.barren_kind & barren_kinds) &&
+            stepper_jump_over_children(stepper, USUAL_SIBLING_SIZE, &at))
             depth--;
-        }
     }
     progress->at = at;
     progress->depth = depth;
@@ -63,7 +59,8 @@ static bool pass_die(const struct stepper *stepper, unsigned barren_kinds,
     struct stride stride = die.abbrev ? die.abbrev->stride : END_OF_CHILDREN;
     progress->named[progress->named_count] = (uint32_t)die.start;
     progress->named_count += stride.is_named_type;
-    if (!(stride.barren_kind & barren_kinds) || !stepper_jump_over_children(stepper, &die))
+    if (!die.abbrev || !(stride.barren_kind & barren_kinds) ||
+        !stepper_jump_over_children(stepper, die.abbrev->sibling_size, &die.end))
         progress->depth += stride.depth_change;
     progress->at = die.end;
     return true;

@@ -1,8 +1,17 @@
-// A probe asks whether a unit is worth scanning for a name.
+// A probe asks whether a compilation unit is worth scanning for a type's name.
 //
-// Most units of a program do not hold the type that -t asks for. A probe steps over their DIEs as a
-// scan does (see scan.h), and so still notices damage, but it builds no outline and reads only the
-// names of records and typedefs.
+// DWARF describes each compiled source file in a unit of its own: a tree of DIEs (debugging
+// information entries) for its types, members, functions and variables. Nothing is sure to say
+// which units define a type, so `-t tcp_sock` must look in all of them, though most do not. A probe
+// reads as little as that takes:
+//
+//   struct sock           its name is read
+//       member ...        jumped over, where the DIE says where its children end and none is a type
+//   pointer               stepped over
+//   typedef u32           its name is read
+//
+// It checks the bounds of each DIE that it steps over, and so still notices damage. Only a unit
+// that has the name, or seems damaged, then gets the full scan that builds an outline (see scan.h).
 #pragma once
 
 #include "frontend/dwarf/scan/abbrev.h"

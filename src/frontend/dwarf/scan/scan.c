@@ -33,7 +33,9 @@ ALWAYS_INLINE struct scan_scope scan_die(struct scanner *scanner, const struct s
         entry->after = index + 1;
         outline_append(outline, abbrev->is_landmark, abbrev->is_wrapper);
     }
-    if (!abbrev->has_children || (abbrev->is_barren && stepper_jump_over_children(stepper, die)))
+    if (!abbrev->has_children ||
+        (abbrev->stride.barren_kind == BARREN_ALWAYS &&
+         stepper_jump_over_children(stepper, abbrev->sibling_size, &die->end)))
         return scope;
     if (is_kept && abbrev->deferred_tag && outline->may_defer &&
         defer_children(stepper, die, outline))

@@ -100,16 +100,17 @@ ALWAYS_INLINE bool stepper_next(const struct stepper *stepper, uint64_t at, stru
 }
 
 // gcc says where a DIE's children end; clang does not, and they are then stepped over one by one.
-ALWAYS_INLINE bool stepper_jump_over_children(const struct stepper *stepper,
-                                              struct stepped_die *die)
+// `*end` is that of a DIE whose last `size` bytes say so. Returns false, leaving it, if they are
+// wrong.
+ALWAYS_INLINE bool stepper_jump_over_children(const struct stepper *stepper, unsigned size,
+                                              uint64_t *end)
 {
-    unsigned size = die->abbrev->sibling_size;
-    uint64_t sibling = load_unsigned(stepper->bytes + die->end - size, size,
-                                     unit_is_big_endian(stepper->root->unit));
+    uint64_t sibling =
+        load_unsigned(stepper->bytes + *end - size, size, unit_is_big_endian(stepper->root->unit));
 
-    if (sibling <= die->end || sibling > stepper->size)
+    if (sibling <= *end || sibling > stepper->size)
         return false;
-    die->end = sibling;
+    *end = sibling;
     return true;
 }
 
