@@ -123,6 +123,39 @@ EOF
     done
 }
 
+# compile_untraced MODE [FLAG...]: with MODE 2, a vtordisp in padding that has no thunk and no RTTI.
+compile_untraced() {
+    compile_windows -fno-rtti "${@:2}" <<EOF
+struct W { int w[8 / sizeof(void *)]; }; struct V { virtual void f() {} double d; };
+#pragma vtordisp($1)
+struct D : virtual W, virtual V { D(); };
+D::D() {}
+static_assert(sizeof(D) == 32);
+EOF
+}
+
+@test "a vtordisp that only the constructor shows is found there" {
+    needs /usr/include/capstone/capstone.h
+    for machine in x86_64 i686 aarch64; do
+        for choice in 2:-O0 2:-O2 1:-O0 1:-O2; do
+            compile_untraced "${choice%:*}" "${choice#*:}"
+            dump=$(clang++ --target=$machine-pc-windows-msvc -fsyntax-only -Xclang -fdump-record-layouts t.cpp)
+            expect_json '.types[0].rows[] | select(.kind == "vtordisp") | "\(.offset) \(.size)"' \
+                "$(awk '/vtordisp for/ { print $1, 4 }' <<<"$dump")" -t D t.o
+            said_nothing
+        done
+    done
+}
+
+@test "a PDB alone has no constructors, so such a vtordisp is unknown" {
+    for mode in 1 2; do
+        compile_untraced $mode
+        link_windows
+        expect_json '[.types[0].rows[] | select(.kind == "vtordisp") | .size]' '[null]' -t D app.pdb
+        said 'pass the program'
+    done
+}
+
 @test "a template's tables are found by their mangled names" {
     compile_windows <<'EOF'
 namespace n {

@@ -56,6 +56,7 @@ struct symbols *symbols_new(struct image *binary, struct image *debug)
 void symbols_free(struct symbols *symbols)
 {
     VECTOR_FREE(&symbols->by_address);
+    VECTOR_FREE(&symbols->sorted_names);
     map_free(&symbols->by_name);
     map_free(&symbols->by_section);
     arena_free(&symbols->arena);
@@ -66,6 +67,37 @@ void symbols_free(struct symbols *symbols)
 const struct symbol *symbols_find(const struct symbols *symbols, const char *name)
 {
     return map_get(&symbols->by_name, hash_string(name));
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    int by_name = strcmp(((const struct symbol *)a)->name, ((const struct symbol *)b)->name);
+
+    return by_name ? by_name : compare_symbols(a, b);
+}
+
+void symbols_list_with_prefix(struct symbols *symbols, const char *prefix, symbol_list *found)
+{
+    symbol_list *sorted = &symbols->sorted_names;
+    size_t low = 0;
+
+    pthread_mutex_lock(&symbols->lock);
+    if (sorted->count == 0) {
+        VECTOR_EACH (symbol, &symbols->by_address)
+            VECTOR_PUSH(sorted, *symbol);
+        VECTOR_SORT(sorted, compare_names);
+    }
+    pthread_mutex_unlock(&symbols->lock);
+    for (size_t high = sorted->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (strcmp(sorted->items[middle].name, prefix) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < sorted->count && starts_with(sorted->items[low].name, prefix); low++)
+        VECTOR_PUSH(found, sorted->items[low]);
 }
 
 size_t symbols_count_before(const struct symbols *symbols, uint64_t address)
@@ -113,6 +145,21 @@ static uint32_t find_section(const struct image *image, uint64_t address, unsign
         if (section_stores(&image->sections.items[i], address, size))
             return i;
     return 0;
+}
+
+struct bytes symbols_code_of(const struct symbols *symbols, const struct symbol *function)
+{
+    uint32_t index = find_section(symbols->binary, function->address, 1);
+    size_t next = symbols_count_before(symbols, function->address + 1);
+    if (index == 0)
+        return (struct bytes){0};
+
+    const struct section *section = &symbols->binary->sections.items[index];
+    uint64_t start = function->address - section->address;
+    uint64_t size = section->bytes.size - start;
+    if (next < symbols->by_address.count)
+        size = MIN(size, symbols->by_address.items[next].address - function->address);
+    return bytes_slice(section->bytes, start, size);
 }
 
 static struct error *collect_relocation(void *list, const struct relocation *relocation)

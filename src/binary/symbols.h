@@ -10,11 +10,12 @@
 
 struct symbols {
     struct image *binary;
-    symbol_list by_address; // one entry for each name at each address
-    struct map by_name;     // to the first symbol that is defined
-    struct map by_section;  // to its relocations, read when first needed
+    symbol_list by_address;   // one entry for each name at each address
+    struct map by_name;       // to the first symbol that is defined
+    struct map by_section;    // to its relocations, read when first needed
+    symbol_list sorted_names; // likewise
     struct arena arena;
-    pthread_mutex_t lock; // for those two
+    pthread_mutex_t lock; // for those three
 };
 
 // `debug` may be NULL. Both images must outlive the result.
@@ -22,6 +23,9 @@ struct symbols *symbols_new(struct image *binary, struct image *debug);
 void symbols_free(struct symbols *symbols);
 
 const struct symbol *symbols_find(const struct symbols *symbols, const char *name);
+
+// Appends those whose names start so, in the order of their names.
+void symbols_list_with_prefix(struct symbols *symbols, const char *prefix, symbol_list *found);
 
 // How many of `by_address` lie below an address.
 size_t symbols_count_before(const struct symbols *symbols, uint64_t address);
@@ -32,6 +36,9 @@ const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address,
 // Whether the file stores the symbol's content. It does not in a debug file, nor where a copy
 // relocation will fetch it from a library.
 bool symbols_has_content(struct symbols *symbols, const struct symbol *symbol);
+
+// The bytes from a function's start to the next symbol, unrelocated. Empty if they are not stored.
+struct bytes symbols_code_of(const struct symbols *symbols, const struct symbol *function);
 
 // Fails where the word is not stored, or is an address that a relocation fills in.
 bool symbols_read_integer(struct symbols *symbols, uint64_t address, unsigned size, int64_t *value);

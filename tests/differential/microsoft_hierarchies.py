@@ -4,11 +4,7 @@
 Each is read as an object, as a program with its PDB, and from clang's DWARF, where nothing may be
 unknown; and from the PDB alone, where it may. One more copy of the PDB claims to be MSVC's, whose
 order of bases cannot be trusted and whose checksums of tables cannot be used.
-
-With RTTI, as the compilers build by default, the first three forms must have every fact right.
-Without it a few vtordisps leave no trace but in constructors' code, and those are counted apart.
 """
-import itertools
 import pathlib
 import random
 
@@ -18,7 +14,6 @@ import microsoft_generator
 
 MACHINES = ["x86_64", "i686", "aarch64"]
 BATCH = 50
-MAX_UNKNOWN_SHARE = {"on": 0.05, "mixed": 0.15, "off": 0.15}  # by --rtti
 
 
 class Truth:
@@ -41,7 +36,8 @@ class Truth:
             f"{stem}.ll",
         )
         harness.run("clang", f"--target={target}", "-w", "-c", f"{stem}.ll", "-o", f"{stem}.obj")
-        self.classes, self.has_rtti = classes, "-frtti" in flags
+        self.classes = classes
+        self.rtti = "on" if "-frtti" in flags else "off"
         self.layouts = dumps.read_layouts(dump)
         self.vftables = dumps.read_vftables(dump)
         self.vbtables, self.vftable_names = dumps.read_table_symbols(
@@ -64,7 +60,6 @@ class Judge:
     def __init__(self, score, truth, form, where, may_be_unknown):
         self.score, self.truth, self.form, self.where = score, truth, form, where
         self.may_be_unknown = may_be_unknown
-        self.sees_rtti = truth.has_rtti and "MSVC" not in form
 
     def fact(self, topic, reported, truth):
         self.score.judge(
@@ -75,29 +70,12 @@ class Judge:
             self.may_be_unknown,
         )
 
-    def leaves_no_trace(self, base):
-        """Without RTTI, nothing need show a vtordisp that lies in padding and that no thunk reads.
-        clang 19 also leaves out the thunks that follow a pure function's slot."""
-        start = self.truth.layouts[self.name].virtual_bases[base]
-        slots = [
-            slot
-            for path, slots in self.truth.vftables[self.name]
-            for slot in itertools.takewhile(lambda slot: not slot.is_pure, slots)
-            if self.truth.vfptr_offset(path) == start
-        ]
-        return not (
-            self.sees_rtti
-            or self.truth.classes[self.name].is_plain
-            or any(slot.thunk for slot in slots)
-        )
-
     def rows(self, record, layout):
         bases = {
             row["name"]: row["offset"] for row in record["rows"] if row["kind"] == "virtual_base"
         }
         vtordisps = {row["name"]: row for row in record["rows"] if row["kind"] == "vtordisp"}
         self.fact("sizes", record["size"], layout.size)
-        self.has_untraced_vtordisp = False
         self.score.require(
             record["align"] in (None, layout.align) or not self.truth.classes[self.name].is_plain,
             f"{self.where} {self.name}: alignment {record['align']}, not {layout.align}",
@@ -105,12 +83,6 @@ class Judge:
         for base, offset in layout.virtual_bases.items():
             row = vtordisps.get(base)
             self.fact("virtual bases", bases[base], offset)
-            is_open = not row["size"] if row else base in layout.vtordisps
-            if is_open and self.leaves_no_trace(base):
-                verdict = "unknown" if row else "missed"
-                self.score.counts[f"{self.form}, vtordisps", f"{verdict} for want of a trace"] += 1
-                self.has_untraced_vtordisp |= bool(row)
-                continue
             self.fact(
                 "vtordisps", bool(row) if not row or row["size"] else None, base in layout.vtordisps
             )
@@ -132,7 +104,7 @@ class Judge:
         if bases and self.may_be_unknown:
             kind = "plain" if self.truth.classes[self.name].is_plain else "other"
             self.fact(
-                f"{kind} classes with virtual bases",
+                f"{kind} classes with virtual bases, RTTI {self.truth.rtti}",
                 is_known and all(row["size"] for row in vtordisps.values()) or None,
                 True,
             )
@@ -146,9 +118,6 @@ class Judge:
         if slot.is_pure:
             return
         adjustment = reported["this_adjust"]
-        if adjustment is None and slot.thunk and self.has_untraced_vtordisp:
-            self.score.counts[f"{self.form}, adjustments", "unknown for want of a trace"] += 1
-            return
         thunk = (
             "vtordispex"
             if reported.get("vtordispex")
@@ -266,10 +235,12 @@ def main():
         for machine in MACHINES
     ]
     score = harness.score_in_parallel(check, jobs)
-    share = score.share("PDB alone, plain classes with virtual bases", "unknown")
-    print(f"plain classes with virtual bases that a PDB alone leaves open: {share:.1%}")
-    limit = MAX_UNKNOWN_SHARE[arguments.rtti]
-    score.require(share <= limit, f"that is more than {limit:.0%}")
+    # The classes of one hierarchy are open or settled together, so a small sample swings widely.
+    limits = {"on": 0.05, "off": 0.2 if arguments.count >= 300 else 0.5}
+    for rtti in limits if arguments.rtti == "mixed" else [arguments.rtti]:
+        topic = f"PDB alone, plain classes with virtual bases, RTTI {rtti}"
+        share = 1 - score.share(topic, "right")
+        score.require(share <= limits[rtti], f"{topic}: {share:.1%} are left open")
     score.finish()
 
 

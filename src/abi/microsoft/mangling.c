@@ -131,6 +131,13 @@ static struct span table_owner(const char *symbol)
     return span_between(symbol + strlen("??") + strlen(table.code), symbol + table.name_length);
 }
 
+void text_add_constructor_prefix(struct text *text, const char *table)
+{
+    struct span owner = table_owner(table);
+
+    text_printf(text, "??0%.*s", (int)owner.length, owner.start);
+}
+
 const struct mangling microsoft_mangling = {
     .is_own = is_own,
     .kind_of = kind_of,

@@ -25,3 +25,6 @@ enum table_kind table_kind_of(const char *symbol);
 bool read_table_path(const char *symbol, struct arena *arena, string_list *path);
 
 bool is_vtordisp_thunk(const char *symbol);
+
+// How the constructors' names start, for the class that a table belongs to: "??0Box@ns@@".
+void text_add_constructor_prefix(struct text *text, const char *table);

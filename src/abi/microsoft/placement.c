@@ -1,5 +1,6 @@
 #include "abi/microsoft/placement.h"
 
+#include "abi/microsoft/constructors.h"
 #include "abi/microsoft/table_bytes.h"
 #include "abi/overrider.h"
 
@@ -186,11 +187,26 @@ static bool is_settled(const struct hierarchy *hierarchy)
     return true;
 }
 
-// Fills in what the tables have left open. `offsets` are those from the vbtable's bytes, or NULL.
-//
-// A vtordisp can lie in what would be padding anyway. If no thunk shows it either, then as with
+// For a class with a vbtable whose constructors were all inlined, or cannot be followed. As with
 // packing, a #pragma that has left no trace is taken to be absent. But none is ever taken to be
 // there: without an override only a #pragma gives a vtordisp, and an attribute may fit as well.
+static void take_plainest_vtordisps(struct hierarchy *hierarchy, placement_list *fitting,
+                                    bool is_narrowed)
+{
+    keep_plainest(fitting);
+    for (uint32_t i = 0; fitting->count && i < hierarchy->virtual_base_count; i++) {
+        struct subobject *base = base_at(hierarchy, i);
+
+        if (base->vtordisp != VTORDISP_UNCERTAIN || base->offset == UNKNOWN)
+            continue;
+
+        enum vtordisp plainest = agreed_vtordisp(fitting, i);
+        if (is_overridden(hierarchy, base) ? is_narrowed : plainest == VTORDISP_ABSENT)
+            base->vtordisp = plainest;
+    }
+}
+
+// Fills in what the tables have left open. `offsets` are those from the vbtable's bytes, or NULL.
 static void derive_the_rest(struct hierarchy *hierarchy, const uint64_t *offsets)
 {
     const struct shape *shape = hierarchy->complete->shape;
@@ -209,17 +225,8 @@ static void derive_the_rest(struct hierarchy *hierarchy, const uint64_t *offsets
     }
     for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++)
         take_agreed(base_at(hierarchy, i), i, &fitting, offsets == NULL);
-    keep_plainest(&fitting);
-    for (uint32_t i = 0; fitting.count && i < shape->virtual_base_count; i++) {
-        struct subobject *base = base_at(hierarchy, i);
-
-        if (base->vtordisp != VTORDISP_UNCERTAIN || base->offset == UNKNOWN)
-            continue;
-
-        enum vtordisp plainest = agreed_vtordisp(&fitting, i);
-        if (is_overridden(hierarchy, base) ? is_narrowed : plainest == VTORDISP_ABSENT)
-            base->vtordisp = plainest;
-    }
+    if (offsets)
+        take_plainest_vtordisps(hierarchy, &fitting, is_narrowed);
     hierarchy_spread_offsets(hierarchy);
 }
 
@@ -244,6 +251,8 @@ void ms_place_virtual_bases(struct hierarchy *hierarchy, const struct class_symb
         take_from_tables(hierarchy, tables, has_bytes ? offsets : confirmed->offsets,
                          has_bytes ? BASIS_VTABLE : BASIS_DERIVED);
     rule_out_vtordisps(hierarchy);
+    if (has_bytes)
+        read_constructors(hierarchy, tables);
     if (!is_settled(hierarchy))
         derive_the_rest(hierarchy, has_bytes ? offsets : NULL);
     put_in_memory_order(hierarchy, class);

@@ -68,16 +68,6 @@ uint64_t read_vbptr_offset(const struct class_symbol *tables, const struct vptr 
     return (uint64_t)-entry;
 }
 
-static const struct vptr *main_vbptr(struct shapes *shapes, const struct shape *shape)
-{
-    const struct vptrs *vbptrs = vptrs_of(shapes, shape, VBPTR);
-
-    ARRAY_EACH (vbptr, vbptrs->items, vbptrs->count)
-        if (vbptr->user == shape)
-            return vbptr;
-    return NULL;
-}
-
 bool read_vbtable(const struct hierarchy *hierarchy, const struct class_symbol *tables,
                   uint64_t *offsets)
 {

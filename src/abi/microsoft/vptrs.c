@@ -117,3 +117,13 @@ struct subobject *vptr_subobject(const struct hierarchy *hierarchy, const struct
 
     return root ? find_within(root, vptr) : NULL;
 }
+
+const struct vptr *main_vbptr(struct shapes *shapes, const struct shape *shape)
+{
+    const struct vptrs *vbptrs = vptrs_of(shapes, shape, VBPTR);
+
+    ARRAY_EACH (vbptr, vbptrs->items, vbptrs->count)
+        if (vbptr->user == shape)
+            return vbptr;
+    return NULL;
+}

@@ -35,3 +35,6 @@ const struct vptrs *vptrs_of(struct shapes *shapes, const struct shape *shape, e
 
 // The subobject that adds the pointer, in a hierarchy of the same class; or NULL.
 struct subobject *vptr_subobject(const struct hierarchy *hierarchy, const struct vptr *vptr);
+
+// The vbptr that the class's own code uses, or NULL.
+const struct vptr *main_vbptr(struct shapes *shapes, const struct shape *shape);
