@@ -175,3 +175,12 @@ EOF
         same "$output" ''
     done
 }
+
+@test "without a usable libbpf, BTF is refused with the cure and DWARF is still read" {
+    compile_types -gbtf
+    gcc -shared -x c /dev/null -o libbpf.so.1
+    export LD_LIBRARY_PATH=$PWD
+    expect_error 2 't.o: holds BTF, which is read with libbpf.so.1' --from btf t.o
+    said 'install libbpf'
+    expect_names packet -t packet t.o
+}

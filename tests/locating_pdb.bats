@@ -110,6 +110,13 @@ teardown() { stop_server; }
     same "$(find "$cache" -type f)" ''
 }
 
+@test "without a usable libmspack, a cabinet is named with what it needs" {
+    build
+    put_packed right.pdb "store/$entry/app.pd_"
+    gcc -shared -x c /dev/null -o libmspack.so.0
+    LD_LIBRARY_PATH=$PWD expect_error 3 'libmspack.so.0 is not installed' app.dll --debug-dir store
+}
+
 @test "what one store has is copied to those on its left" {
     build
     put right.pdb "far/$entry/app.pdb"

@@ -2,14 +2,14 @@
 
 #if WITH_CAPSTONE
 
-#include <dlfcn.h>
+#include "base/shared_library.h"
+
 #include <pthread.h>
 
 enum {
     MAX_INSTRUCTIONS = 4000, // which also ends a path that loops
 };
 
-// The library is large and few runs need it, so it is loaded on first use.
 static struct {
     __typeof__(cs_open) *open;
     __typeof__(cs_option) *option;
@@ -17,20 +17,16 @@ static struct {
     __typeof__(cs_disasm_iter) *disasm_iter;
     __typeof__(cs_free) *free;
     __typeof__(cs_close) *close;
-    bool is_loaded;
 } library;
 
-#define LOAD(handle, name) (*(void **)&library.name = dlsym(handle, "cs_" #name))
+#define FUNCTION(name)             \
+    {                              \
+        "cs_" #name, &library.name \
+    }
 
-static void load_library(void)
-{
-    void *handle =
-        dlopen(CS_API_MAJOR == 4 ? "libcapstone.so.4" : "libcapstone.so.5", RTLD_LAZY | RTLD_LOCAL);
-
-    library.is_loaded = handle && LOAD(handle, open) && LOAD(handle, option) &&
-                        LOAD(handle, malloc) && LOAD(handle, disasm_iter) && LOAD(handle, free) &&
-                        LOAD(handle, close);
-}
+static struct shared_library capstone = SHARED_LIBRARY(
+    CS_API_MAJOR == 4 ? "libcapstone.so.4" : "libcapstone.so.5", FUNCTION(open), FUNCTION(option),
+    FUNCTION(malloc), FUNCTION(disasm_iter), FUNCTION(free), FUNCTION(close));
 
 static bool open_decoder(const struct target *target, csh *decoder)
 {
@@ -69,14 +65,12 @@ static bool follow_path(const struct target *target, csh decoder, struct bytes c
 
 bool list_operations(const struct target *target, struct bytes code, operation_list *operations)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // Capstone sorts tables on first use
     csh decoder;
     bool returns = false;
 
-    pthread_once(&once, load_library);
     pthread_mutex_lock(&lock);
-    if (library.is_loaded && open_decoder(target, &decoder)) {
+    if (shared_library_load(&capstone) && open_decoder(target, &decoder)) {
         library.option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
         returns = follow_path(target, decoder, code, operations);
         library.close(&decoder);

@@ -1,8 +1,8 @@
 #include "binary/locate/debuginfod.h"
 
+#include "base/shared_library.h"
 #include "base/text.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>
@@ -33,18 +33,14 @@ struct download {
 
 static struct library library;
 
-#define LOAD(handle, name) (*(void **)&library.name = dlsym(handle, "debuginfod_" #name))
+#define FUNCTION(name)                     \
+    {                                      \
+        "debuginfod_" #name, &library.name \
+    }
 
-static bool load_library(void)
-{
-    if (library.get_user_data)
-        return true;
-
-    void *handle = dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_LOCAL);
-    return handle && LOAD(handle, begin) && LOAD(handle, end) && LOAD(handle, find_debuginfo) &&
-           LOAD(handle, set_progressfn) && LOAD(handle, set_user_data) && LOAD(handle, get_url) &&
-           LOAD(handle, get_user_data);
-}
+static struct shared_library libdebuginfod = SHARED_LIBRARY(
+    "libdebuginfod.so.1", FUNCTION(begin), FUNCTION(end), FUNCTION(find_debuginfo),
+    FUNCTION(set_progressfn), FUNCTION(set_user_data), FUNCTION(get_url), FUNCTION(get_user_data));
 
 static time_t now(void)
 {
@@ -110,7 +106,7 @@ static struct verdict fetch(struct search *search, char **path)
         .timeout = timeout ? strtol(timeout, NULL, 10) : DEFAULT_TIMEOUT_SECONDS,
         .last_progress = now(),
     };
-    struct client *client = load_library() ? library.begin() : NULL;
+    struct client *client = shared_library_load(&libdebuginfod) ? library.begin() : NULL;
 
     if (!client)
         return (struct verdict){OUTCOME_UNUSABLE, "not asked: libdebuginfod.so.1 is not installed"};

@@ -1,8 +1,8 @@
 #include "binary/locate/download.h"
 
+#include "base/shared_library.h"
+
 #include <curl/curl.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -21,7 +21,6 @@ static struct {
     CURLcode (*getinfo)(CURL *curl, CURLINFO info, ...);
     const char *(*strerror)(CURLcode code);
     void (*cleanup)(CURL *curl);
-    bool is_loaded;
 } library;
 
 struct progress {
@@ -29,16 +28,14 @@ struct progress {
     const char *name;
 };
 
-#define LOAD(handle, name) (*(void **)&library.name = dlsym(handle, "curl_easy_" #name))
+#define FUNCTION(name)                    \
+    {                                     \
+        "curl_easy_" #name, &library.name \
+    }
 
-static void load_library(void)
-{
-    void *handle = dlopen("libcurl.so.4", RTLD_LAZY | RTLD_LOCAL);
-
-    library.is_loaded = handle && LOAD(handle, init) && LOAD(handle, setopt) &&
-                        LOAD(handle, perform) && LOAD(handle, getinfo) && LOAD(handle, strerror) &&
-                        LOAD(handle, cleanup);
-}
+static struct shared_library libcurl =
+    SHARED_LIBRARY("libcurl.so.4", FUNCTION(init), FUNCTION(setopt), FUNCTION(perform),
+                   FUNCTION(getinfo), FUNCTION(strerror), FUNCTION(cleanup));
 
 static int report_progress(void *context, curl_off_t total, curl_off_t received,
                            curl_off_t upload_total, curl_off_t uploaded)
@@ -95,13 +92,10 @@ static struct verdict judge(struct search *search, CURLcode code, long status)
 
 struct verdict download_file(struct search *search, const char *url, const char *name, FILE *out)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct progress progress = {search->options, name};
     long status = 0;
+    CURL *curl = shared_library_load(&libcurl) ? library.init() : NULL;
 
-    pthread_once(&once, load_library);
-
-    CURL *curl = library.is_loaded ? library.init() : NULL;
     if (!curl)
         return (struct verdict){OUTCOME_UNUSABLE, "not asked: libcurl.so.4 is not installed"};
     configure(curl, url, out, &progress);

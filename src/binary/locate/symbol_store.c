@@ -1,13 +1,13 @@
 #include "binary/locate/symbol_store.h"
 
 #include "base/path.h"
+#include "binary/locate/cabinet.h"
 #include "binary/locate/download.h"
 #include "binary/locate/symbol_path.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <mspack.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -130,25 +130,6 @@ static void keep_if_right(const struct lookup *lookup, struct partial_file *file
     search_note(search, origin, (struct verdict){OUTCOME_FOUND, how});
     search->found_path = NULL;
     search_try_again(search, destination);
-}
-
-// Returns why it failed, or NULL.
-static const char *extract_cabinet(const char *cabinet_path, const char *destination)
-{
-    struct mscab_decompressor *library = mspack_create_cab_decompressor(NULL);
-    struct mscabd_cabinet *cabinet = library ? library->open(library, cabinet_path) : NULL;
-    const char *failure = "it is no cabinet";
-
-    if (cabinet) {
-        int status = library->extract(library, cabinet->files, destination);
-
-        failure = status == MSPACK_ERR_OK      ? NULL
-                  : status == MSPACK_ERR_WRITE ? "the cache cannot be written"
-                                               : "the cabinet is damaged";
-        library->close(library, cabinet);
-    }
-    mspack_destroy_cab_decompressor(library);
-    return failure;
 }
 
 static bool create_in_cache(const struct lookup *lookup, struct partial_file *file,

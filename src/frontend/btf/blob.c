@@ -2,9 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-
-#include <bpf/btf.h>
-#include <bpf/libbpf.h>
+#include "frontend/btf/libbpf.h"
 
 // Sets `*size` to that of the whole blob, which starts where `bytes` does.
 static struct error *read_header(struct bytes bytes, struct btf_blob *blob, uint64_t *size)
@@ -96,17 +94,18 @@ struct error *btf_blob_parse(const struct btf_blob *blob, const struct btf_blob 
     SCOPED(text_free) struct text joined = {0};
     struct bytes bytes = blob->whole;
 
+    PASS(load_libbpf());
     // Joining also drops what a newer header has added, which an older libbpf would refuse.
     if (base || bytes.size != sizeof(struct btf_header) + blob->types.size + blob->strings.size) {
         join(base ? base : &(struct btf_blob){0}, blob, &joined);
         bytes = (struct bytes){(const uint8_t *)joined.data, joined.length};
     }
 
-    libbpf_print_fn_t printer = libbpf_set_print(NULL);
-    *result = bytes.size <= INT32_MAX ? btf__new(bytes.data, (uint32_t)bytes.size) : NULL;
-    libbpf_set_print(printer);
+    libbpf_print_fn_t printer = libbpf.set_print(NULL);
+    *result = bytes.size <= INT32_MAX ? libbpf.new(bytes.data, (uint32_t)bytes.size) : NULL;
+    libbpf.set_print(printer);
     return *result ? NULL
                    : error_damaged("a type in the BTF is cut short, or of a kind that libbpf %s "
                                    "does not know",
-                                   libbpf_version_string());
+                                   libbpf.version_string());
 }

@@ -29,6 +29,6 @@ static inline bool btf_blob_is_split(const struct btf_blob *blob)
 struct btf;
 
 // Hands the blob to libbpf, which indexes its types and puts them into this machine's byte order.
-// `base` is NULL unless the blob is split. The caller frees the result with btf__free.
+// `base` is NULL unless the blob is split. The caller frees the result with libbpf.free.
 struct error *btf_blob_parse(const struct btf_blob *blob, const struct btf_blob *base,
                              struct btf **result) MUST_CHECK;

@@ -2,9 +2,8 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "frontend/btf/libbpf.h"
 #include "model/spelling.h"
-
-#include <bpf/btf.h>
 
 enum {
     MAX_DEPTH = 1000,
@@ -40,7 +39,7 @@ static const char *name_at(struct btf_decoder *decoder, uint32_t offset)
     struct recent_name *recent = &decoder->recent_names[offset % RECENT_NAMES];
 
     if (recent->offset != offset) {
-        const char *name = btf__name_by_offset(decoder->btf, offset);
+        const char *name = libbpf.name_by_offset(decoder->btf, offset);
 
         *recent = (struct recent_name){offset, *name ? store_string(decoder->store, name) : NULL};
     }
@@ -55,16 +54,16 @@ static struct type new_draft(const struct btf_decoder *decoder, enum type_kind k
 // `*is_direct` is false if an array or a pointer lies on the way.
 static bool leads_to_nameless(const struct btf *btf, uint32_t id, bool *is_direct)
 {
-    const struct btf_type *type = btf__type_by_id(btf, id);
+    const struct btf_type *type = libbpf.type_by_id(btf, id);
 
     *is_direct = true;
     for (int i = 0;
          i < MAX_WRAPPERS && (btf_is_mod(type) || btf_is_ptr(type) || btf_is_array(type)); i++) {
         *is_direct &= btf_is_mod(type);
-        type = btf__type_by_id(btf, btf_is_array(type) ? btf_array(type)->type : type->type);
+        type = libbpf.type_by_id(btf, btf_is_array(type) ? btf_array(type)->type : type->type);
     }
     return (btf_is_composite(type) || btf_is_any_enum(type)) &&
-           !*btf__name_by_offset(btf, type->name_off);
+           !*libbpf.name_by_offset(btf, type->name_off);
 }
 
 // For the type of `user`, which is a typedef, a variable, or a member of `owner`.
@@ -121,7 +120,7 @@ static bool is_narrow_integer(const struct btf_type *type)
 static const struct type *decode_scalar(struct btf_decoder *decoder, const struct btf_type *type)
 {
     struct type draft = new_draft(decoder, TYPE_SCALAR);
-    const char *stated = btf__name_by_offset(decoder->btf, type->name_off);
+    const char *stated = libbpf.name_by_offset(decoder->btf, type->name_off);
     const char *part = after_prefix(stated, "complex ");
     SCOPED(text_free) struct text name = {0};
 
@@ -175,10 +174,10 @@ static const struct type *decode_enum(struct btf_decoder *decoder, const struct 
 
 static void take_width_from_integer(const struct btf *btf, uint32_t id, struct member *member)
 {
-    const struct btf_type *type = btf__type_by_id(btf, id);
+    const struct btf_type *type = libbpf.type_by_id(btf, id);
 
     for (int i = 0; i < MAX_WRAPPERS && (btf_is_mod(type) || btf_is_typedef(type)); i++)
-        type = btf__type_by_id(btf, type->type);
+        type = libbpf.type_by_id(btf, type->type);
     if (is_narrow_integer(type)) {
         member->bit_size = btf_int_bits(type);
         member->bit_offset += btf_int_offset(type);
@@ -279,7 +278,7 @@ static const struct type *decode_wrapper(struct btf_decoder *decoder, const stru
 
 static const struct type *decode_uncached(struct btf_decoder *decoder, uint32_t id, struct use use)
 {
-    const struct btf_type *type = btf__type_by_id(decoder->btf, id);
+    const struct btf_type *type = libbpf.type_by_id(decoder->btf, id);
 
     switch (btf_kind(type)) {
     case BTF_KIND_INT:
@@ -322,7 +321,7 @@ static const struct type *decode(struct btf_decoder *decoder, uint32_t id, struc
     if (type || decoder->error)
         return decoder->error ? NULL : type;
 
-    size_t max_uses = (size_t)MAX_USES_PER_TYPE * btf__type_cnt(decoder->btf) + SPARE_USES;
+    size_t max_uses = (size_t)MAX_USES_PER_TYPE * libbpf.type_cnt(decoder->btf) + SPARE_USES;
     if (decoder->depth++ < MAX_DEPTH && decoder->by_use.count < max_uses)
         type = decode_uncached(decoder, id, use);
     decoder->depth--;
@@ -341,7 +340,7 @@ static const struct type *decode(struct btf_decoder *decoder, uint32_t id, struc
 const struct type *btf_decode(struct btf_decoder *decoder, uint32_t id, const char *variable)
 {
     if (!decoder->by_id) {
-        decoder->by_id = xcalloc(2 * (size_t)btf__type_cnt(decoder->btf), sizeof *decoder->by_id);
+        decoder->by_id = xcalloc(2 * (size_t)libbpf.type_cnt(decoder->btf), sizeof *decoder->by_id);
         decoder->recent_names = xcalloc(RECENT_NAMES, sizeof *decoder->recent_names);
     }
     return decode(decoder, id, use_by(decoder, id, NULL, variable, false));

@@ -2,11 +2,10 @@
 
 #include "base/path.h"
 #include "frontend/btf/blob.h"
+#include "frontend/btf/libbpf.h"
 #include "frontend/btf/machine.h"
 #include "frontend/btf/read_types.h"
 #include "frontend/btf/validate.h"
-
-#include <bpf/btf.h>
 
 #define BASE_CURE \
     "pass the kernel that it was built for with --base-btf, such as /sys/kernel/btf/vmlinux"
@@ -89,7 +88,12 @@ static void reader_free(void *state)
     free(reader);
 }
 
-DEFINE_AUTO(struct btf, btf__free)
+static void free_btf(struct btf *btf)
+{
+    libbpf.free(btf);
+}
+
+DEFINE_AUTO(struct btf, free_btf)
 
 static struct target target_of(const struct image *image, const struct btf *btf)
 {
@@ -100,7 +104,7 @@ static struct error *read_base(const struct image *image, const struct section *
                                struct base_btf *base)
 {
     AUTO(free) btf_blob_list blobs = {0};
-    AUTO(btf__free) struct btf *btf = NULL;
+    AUTO(free_btf) struct btf *btf = NULL;
 
     if (!section)
         return error_with_cure(error_new(ERROR_INPUT, "holds no BTF"), BASE_CURE);
@@ -109,7 +113,7 @@ static struct error *read_base(const struct image *image, const struct section *
         return error_with_cure(error_new(ERROR_INPUT, "is a module's BTF itself"), BASE_CURE);
     PASS(btf_blob_parse(blobs.items, NULL, &btf));
     PASS(btf_validate(btf, 1));
-    *base = (struct base_btf){NULL, blobs.items[0], target_of(image, btf), btf__type_cnt(btf)};
+    *base = (struct base_btf){NULL, blobs.items[0], target_of(image, btf), libbpf.type_cnt(btf)};
     return NULL;
 }
 
@@ -174,7 +178,7 @@ static struct error *read_blob(struct btf_reader *reader, struct build *build,
     const struct image *image = build_debug_image(build);
     bool is_split = btf_blob_is_split(blob);
     struct base_btf base = {.next_id = 1};
-    AUTO(btf__free) struct btf *btf = NULL;
+    AUTO(free_btf) struct btf *btf = NULL;
 
     if (is_split) {
         PASS(find_base(reader, image, &base));

@@ -1,8 +1,7 @@
 #include "frontend/btf/machine.h"
 
 #include "base/text.h"
-
-#include <bpf/btf.h>
+#include "frontend/btf/libbpf.h"
 
 enum {
     MAX_WRAPPERS = 32,
@@ -11,10 +10,10 @@ enum {
 
 static const struct btf_type *skip_wrappers(const struct btf *btf, uint32_t id)
 {
-    const struct btf_type *type = btf__type_by_id(btf, id);
+    const struct btf_type *type = libbpf.type_by_id(btf, id);
 
     for (int i = 0; i < MAX_WRAPPERS && (btf_is_mod(type) || btf_is_typedef(type)); i++)
-        type = btf__type_by_id(btf, type->type);
+        type = libbpf.type_by_id(btf, type->type);
     return type;
 }
 
@@ -35,12 +34,12 @@ static bool has_short_pointer(const struct btf *btf, const struct btf_type *reco
 
 static unsigned find_pointer_size(const struct btf *btf)
 {
-    size_t size_of_long = btf__pointer_size(btf);
+    size_t size_of_long = libbpf.pointer_size(btf);
 
     if (size_of_long)
         return (unsigned)size_of_long;
-    for (uint32_t id = 1; id < btf__type_cnt(btf); id++) {
-        const struct btf_type *type = btf__type_by_id(btf, id);
+    for (uint32_t id = 1; id < libbpf.type_cnt(btf); id++) {
+        const struct btf_type *type = libbpf.type_by_id(btf, id);
 
         if (btf_is_composite(type) && has_short_pointer(btf, type))
             return 4;
@@ -80,10 +79,11 @@ static enum machine find_machine(const struct btf *btf, const struct btf_type *r
 
     for (uint32_t i = 0; machine == MACHINE_UNKNOWN && i < btf_vlen(record); i++) {
         const struct btf_member *member = &btf_members(record)[i];
-        const struct btf_type *type = btf__type_by_id(btf, member->type);
+        const struct btf_type *type = libbpf.type_by_id(btf, member->type);
 
         if (member->name_off) {
-            machine = machine_with_register(btf__name_by_offset(btf, member->name_off), is_64_bit);
+            machine =
+                machine_with_register(libbpf.name_by_offset(btf, member->name_off), is_64_bit);
         } else if (may_enter && btf_is_composite(type)) {
             machine = find_machine(btf, type, is_64_bit, depth + 1);
             may_enter = false;
@@ -96,11 +96,11 @@ struct target btf_find_target(const struct btf *btf)
 {
     struct target target = {.platform = PLATFORM_ELF,
                             .pointer_size = find_pointer_size(btf),
-                            .big_endian = btf__endianness(btf) == BTF_BIG_ENDIAN};
-    int32_t registers = btf__find_by_name_kind(btf, "pt_regs", BTF_KIND_STRUCT);
+                            .big_endian = libbpf.endianness(btf) == BTF_BIG_ENDIAN};
+    int32_t registers = libbpf.find_by_name_kind(btf, "pt_regs", BTF_KIND_STRUCT);
 
     if (registers > 0)
-        target.machine = find_machine(btf, btf__type_by_id(btf, (uint32_t)registers),
+        target.machine = find_machine(btf, libbpf.type_by_id(btf, (uint32_t)registers),
                                       target.pointer_size == 8, 0);
     return target;
 }

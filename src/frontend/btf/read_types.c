@@ -1,6 +1,6 @@
 #include "frontend/btf/read_types.h"
 
-#include <bpf/btf.h>
+#include "frontend/btf/libbpf.h"
 
 enum {
     MAX_TYPEDEF_CHAIN_LENGTH = 256,
@@ -15,7 +15,7 @@ struct pass {
 
 static const char *name_of(const struct pass *pass, const struct btf_type *type)
 {
-    return btf__name_by_offset(pass->decoder->btf, type->name_off);
+    return libbpf.name_by_offset(pass->decoder->btf, type->name_off);
 }
 
 static bool is_named(const struct pass *pass, const struct btf_type *type)
@@ -37,13 +37,13 @@ static void add_record(const struct pass *pass, const struct record *record, str
 // A typedef is wanted for its own name, or as an alias of a wanted record.
 static void take_typedef(const struct pass *pass, uint32_t id, struct provenance from)
 {
-    const struct btf_type *stated = btf__type_by_id(pass->decoder->btf, id);
+    const struct btf_type *stated = libbpf.type_by_id(pass->decoder->btf, id);
     const struct btf_type *target = stated;
     bool is_asked_for = is_wanted(pass, stated);
 
     for (int i = 0; i < MAX_TYPEDEF_CHAIN_LENGTH && (btf_is_typedef(target) || btf_is_mod(target));
          i++) {
-        target = btf__type_by_id(pass->decoder->btf, target->type);
+        target = libbpf.type_by_id(pass->decoder->btf, target->type);
         is_asked_for |= is_named(pass, target);
     }
 
@@ -77,7 +77,7 @@ static void take_variables(const struct pass *pass, const struct btf_type *secti
     struct btf_decoder *decoder = pass->decoder;
 
     ARRAY_EACH (place, btf_var_secinfos(section), btf_vlen(section)) {
-        const struct btf_type *stated = btf__type_by_id(decoder->btf, place->type);
+        const struct btf_type *stated = libbpf.type_by_id(decoder->btf, place->type);
         if (!btf_is_var(stated) || !is_wanted(pass, stated))
             continue;
 
@@ -99,11 +99,11 @@ void btf_read_types(struct btf_decoder *decoder, struct catalog *catalog, struct
                     const struct keywords *wanted, bool wants_named_values)
 {
     const struct pass pass = {decoder, catalog, wanted, wants_named_values};
-    uint32_t count = btf__type_cnt(decoder->btf);
+    uint32_t count = libbpf.type_cnt(decoder->btf);
     bool is_by_name = wanted->list.count > 0;
 
     for (uint32_t id = is_by_name ? 1 : decoder->first_id; id < count && !decoder->error; id++) {
-        const struct btf_type *type = btf__type_by_id(decoder->btf, id);
+        const struct btf_type *type = libbpf.type_by_id(decoder->btf, id);
         struct provenance own = {from.build, NULL, from.is_extra || id < decoder->first_id};
         bool is_tagged = btf_is_composite(type) || btf_is_fwd(type) ||
                          (wants_named_values && btf_is_any_enum(type));

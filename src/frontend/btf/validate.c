@@ -1,6 +1,7 @@
 #include "frontend/btf/validate.h"
 
-#include <bpf/btf.h>
+#include "frontend/btf/libbpf.h"
+
 #include <stdlib.h>
 
 #define BAD_NAME "has a name that is not among the strings"
@@ -16,7 +17,7 @@ struct validator {
 // what gives away a module that is read over another kernel's base. `offset` is not 0.
 static bool is_name(const struct btf *btf, uint32_t offset)
 {
-    const char *name = btf__name_by_offset(btf, offset);
+    const char *name = libbpf.name_by_offset(btf, offset);
 
     return name && name[-1] == '\0';
 }
@@ -73,14 +74,14 @@ static const char *check_type(const struct validator *validator, const struct bt
 
 struct error *btf_validate(const struct btf *btf, uint32_t first)
 {
-    uint32_t count = btf__type_cnt(btf);
+    uint32_t count = libbpf.type_cnt(btf);
     AUTO(free) bool *are_types = xcalloc(count, sizeof *are_types);
     const struct validator validator = {btf, count, are_types};
 
     for (uint32_t id = 0; id < count; id++)
-        are_types[id] = is_type(btf__type_by_id(btf, id));
+        are_types[id] = is_type(libbpf.type_by_id(btf, id));
     for (uint32_t id = first; id < count; id++) {
-        const char *fault = check_type(&validator, btf__type_by_id(btf, id));
+        const char *fault = check_type(&validator, libbpf.type_by_id(btf, id));
 
         if (fault)
             return error_damaged("BTF type %u %s", id, fault);
