@@ -33,7 +33,7 @@ EOF
 
 @test "a move to the front has no member to go after" {
     compile_cxx <<<'struct S { char a; long b; char c, d; } s;'
-    expect_json '.types[0].reorder.moves' '[{"member":"b","after":null}]' --reorder t.o
+    JQ=jq expect_json '.types[0].reorder.moves' '[{"member":"b","after":null}]' --reorder t.o
     expect_exit 0 --reorder t.o
     printed '//   move `b` first'
 }

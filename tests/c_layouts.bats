@@ -43,7 +43,7 @@ EOF
     same "$(query '.types[0] | [.name, .aliases, .kind, .size, .align, .align_basis, .file, .line]')" \
         '["packet",["packet_t"],"struct",16,8,"derived","t.c",4]'
     same "$(query '.types[0] | [.padding_bytes, .padding_bits, .deep_padding_bytes, .vftables]')" '[5,5,5,[]]'
-    same "$(query '.types[0].rows[0]')" '{"kind":"member","name":"port","type":"short","offset":0,"size":2,"line":4}'
+    same "$(JQ=jq query '.types[0].rows[0]')" '{"kind":"member","name":"port","type":"short","offset":0,"size":2,"line":4}'
     same "$(query '.types[0].rows[1] | [.type, .offset, .bit_offset, .bit_size]')" '["unsigned int",2,16,3]'
 }
 

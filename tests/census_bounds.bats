@@ -136,7 +136,7 @@ int main(void) { ready(); }
 END
     build_c
     start
-    expect_json '.objects[].members' \
+    JQ=jq expect_json '.objects[].members' \
         '{"version":4,"length":300,"delta":-5,"port":80,"kind":"DATA","scale":1.5,"pair":[1,-2]}' \
         census --pid "$pid" -t wire --instances --assert 'port == 80 && kind == DATA && pair[1] == -2'
 }

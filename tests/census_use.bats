@@ -27,7 +27,7 @@ broken_by() {
         expect_exit 0 census --pid "$pid" -t Customer --instances --format json
         same "$(query '[.classes[] | [.name, .instances]] | sort')" '[["Customer",2],["Patron",1]]'
         same "$(query '[.objects[].address] | sort | join(" ")')" "$(head -3 tally | sort | xargs)"
-        same "$(query '.objects[] | select(.class == "Patron").members | del(.friend_, .card)')" \
+        same "$(JQ=jq query '.objects[] | select(.class == "Patron").members | del(.friend_, .card)')" \
             '{"badge":7,"name":"Cyrilla of the very long name","age":61,"tier":"gold","balance":-0.1,"flags":5,"code":"C3","scores":[1,2,3],"is_active":true,"id":3}'
     done
     expect_exit 0 census --pid "$pid" -t Customer --instances

@@ -160,7 +160,7 @@ EOF
     needs "$LLVM/include/c++/v1"
     for compiler in 'g++ -femit-class-debug-always' 'clang++ -fstandalone-debug' \
         'clang++ -fstandalone-debug -stdlib=libc++'; do
-        compile_cxx <<'EOF'
+        cat >t.cpp <<'EOF'
 #include <fstream>
 #include <optional>
 #include <sstream>
@@ -174,12 +174,13 @@ std::variant<char, long> variant;
 #define INDEX(n) (char *)&std::get<n>(tuple) - (char *)&tuple
 EOF
         local truth
-        # One run gives them all, since these headers are slow to compile.
+        # These headers are slow to compile, so one object gives all the answers and is also read.
         read -ra truth <<<"$(witness 'sizeof file, BASE(file, std::ostream), BASE(file, std::ios),
             sizeof stream, BASE(stream, std::ostream), BASE(stream, std::ios),
             sizeof tuple, INDEX(0), INDEX(2), INDEX(1),
             sizeof optional, alignof(decltype(optional)), sizeof optional - sizeof(double) - 1,
-            sizeof variant, alignof(decltype(variant))')"
+            sizeof variant, alignof(decltype(variant))' -g)"
+        mv witness.o t.o
         local bases='.types[0] | [.size, (.. | objects | select(.kind == "base" or .kind == "virtual_base")
             | select(.name | test("::basic_(ostream|ios)<")) | .offset)] | join(" ") + " "'
         expect_json "$bases" "${truth[*]:0:3} " -t std::fstream t.o

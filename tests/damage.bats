@@ -14,7 +14,7 @@ load helpers
 }
 
 @test "the judge of those two sees a crash, a silent refusal and a control character" {
-    for fault in 'kill -SEGV $$' 'exit 2' 'printf "\033[2J"'; do
+    for fault in 'kill -SEGV $$' 'exit 2' 'printf "\033[2J"' 'printf "%65535s\302\233"'; do
         printf '#!/bin/sh\n%s\n' "$fault" >faulty
         chmod +x faulty
         run -1 "$ROOT/tests/fuzz/absurd.py" ./faulty const-cycle

@@ -238,7 +238,9 @@ needs clang
     for i in $(seq 12); do
         echo "struct own$i { std::map<int, std::string> m; char c[$i]; } v$i;" >"$i.cpp"
     done
-    g++ -g -shared -fPIC -include map -include string ./*.cpp -o lib.so
+    printf '#include <%s>\n' map string >common.h
+    g++ -g -fPIC -x c++-header common.h # precompiled, to be parsed only once
+    g++ -g -shared -fPIC -include common.h ./*.cpp -o lib.so
     expect_same_by_walk lib.so
     expect_same_by_walk lib.so -t own7 -t std::string
 }

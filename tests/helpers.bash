@@ -23,7 +23,17 @@ needs() {
     done
 }
 
+# Before every command bats records the call stack, which takes longer than most commands do. Leaving
+# out those in helper files saves that, and a failure is then reported at the line that called them.
+trace_only_the_test() {
+    local words
+    eval "words=($(trap -p DEBUG))" # trap -- ACTION DEBUG
+    # shellcheck disable=SC2064 # the action is to be expanded now
+    trap "[[ \$BASH_SOURCE == *.bash ]] || ${words[2]}" DEBUG
+}
+
 setup() {
+    trace_only_the_test
     is_in_test=1
     needs "${NEEDED[@]}"
     # An object records its folder, so ccache can serve a later run only if that is the same again.
@@ -34,7 +44,7 @@ setup() {
     fi
     cd "$BATS_TEST_TMPDIR" || return
     export _NT_SYMBOL_PATH='' DEBUGINFOD_URLS='' DEBUGINFOD_CACHE_PATH=$BATS_TEST_TMPDIR/.cache
-    export PYTHONDONTWRITEBYTECODE=1
+    [[ -n ${PYTHONPYCACHEPREFIX:-} ]] || export PYTHONDONTWRITEBYTECODE=1
     # So that a sanitizer's report cannot pass for one of the program's own exit codes.
     export ASAN_OPTIONS=exitcode=99:handle_sigill=1:handle_sigtrap=1 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99
     unset NO_COLOR
@@ -86,9 +96,11 @@ said() { contains "$stderr" "$1"; }
 printed() { contains "$output" "$1"; }
 said_nothing() { same "$stderr" ''; }
 
-# query FILTER: applies a jq filter to $output. `rows` is a type's rows in short form.
+# query FILTER: applies a jq filter to $output. `rows` is a type's rows in short form. gojq starts in
+# a seventh of jq 1.6's time, but it sorts keys, so a test of their order sets JQ=jq.
+hash gojq 2>/dev/null && JQ=gojq || JQ=jq
 query() {
-    jq -cr 'def rows: [.rows[] | if .kind == "padding" then "pad\(.size)"
+    $JQ -cr 'def rows: [.rows[] | if .kind == "padding" then "pad\(.size)"
         elif .bit_size then "\(.name)@\(.bit_offset):\(.bit_size)"
         else "\(.name // .kind)@\(.offset)" end] | join(" "); '"$1" <<<"$output"
 }

@@ -9,7 +9,7 @@ needs chromium
 browse() { output=$("$ROOT/tests/browse.py" page.html "$1"); }
 
 # saw KEY JSON
-saw() { same "$(jq -c ".$1" <<<"$output")" "$2"; }
+saw() { same "$($JQ -c ".$1" <<<"$output")" "$2"; }
 
 @test "the page shows markup as text, and searches, sorts and opens by keyboard" {
     g++ -g -S -x c++ - -o t.s <<'EOF'

@@ -11,7 +11,7 @@ record() { expect_exit "${1:-0}" trace -o run.trace -- ./a; }
 # tree [ARGUMENT...]: each thread on a line, as "main(f() g())". An unwound call ends in "!", and one
 # that never ended stays open.
 tree() {
-    layoutdump replay run.trace --format json "$@" 2>errors | jq -r '.threads[] | [.events[] |
+    layoutdump replay run.trace --format json "$@" 2>errors | $JQ -r '.threads[] | [.events[] |
         {call: " \(.function | sub("\\(.*"; ""))(", return: ")", unwound: ")!", unfinished: ""}[.event]] |
         join("") | gsub("\\( "; "(") | ltrimstr(" ")'
 }

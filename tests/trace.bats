@@ -43,7 +43,7 @@ COMPILERS=(g++ clang++)
         objects
         said_nothing
         same "$(totals)" 'Counted 0 0 0, Node 9 6 3'
-        same "$(query '.classes[0].calls')" '{"AddRef":15,"Link":10,"Release":12}'
+        same "$(JQ=jq query '.classes[0].calls')" '{"AddRef":15,"Link":10,"Release":12}'
         same "$(query '.leaks[].address')" "$leaked"
         same "$(query '.leaks[] | [.calls.AddRef, .calls.Release, .construction[1].function]')" \
             $'[2,1,"make_cycle()"]\n[2,1,"make_cycle()"]\n[2,1,"forget_release()"]'
@@ -59,7 +59,7 @@ COMPILERS=(g++ clang++)
         record
         objects
         same "$(totals)" 'Counted 0 0 0, Node 9 6 3'
-        same "$(query '[.leaks, .classes[1].calls]')" '[[],{"AddRef":15,"Release":12}]'
+        same "$(JQ=jq query '[.leaks, .classes[1].calls]')" '[[],{"AddRef":15,"Release":12}]'
         said 'only totals'
         said '-O0'
     done

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import cxx_dumps
 from cxx_generator import Hierarchy
-from harness import ElfObject, Score, layoutdump, leaves, parse_arguments, run, score_in_parallel
+from harness import (ElfObject, Score, json_report, leaves, parse_arguments, run, score_in_parallel,
+                     types_by_name)
 
 BATCH = 100
 COMPILERS = {"gcc": ["g++", "-femit-class-debug-always"],
@@ -113,11 +114,9 @@ def check_vtables(score, has_bytes, where, reported, truth):
                                         "result_adjust" in slot), expected)
 
 
-def check_kind(score, kind, path, hierarchies, bases, vtables, answers):
-    reported = layoutdump("--all", path)
-    if kind == "object":
-        score.require(reported == layoutdump("--all", "--no-index", path),
-                      f"{path}: the scanner and the libdwarf walk differ")
+def check_report(report, kind, path, hierarchies, bases, vtables, answers):
+    score = Score()
+    reported = types_by_name(report)
     for hierarchy in hierarchies:
         facts = {}
         for each in hierarchy.classes:
@@ -134,6 +133,21 @@ def check_kind(score, kind, path, hierarchies, bases, vtables, answers):
             check_coverage(score, where, reported[name])
             if name in vtables:
                 check_vtables(score, has_bytes, where, reported[name], vtables[name])
+    return score
+
+
+def check_kinds(score, kinds, *truth):
+    """Most kinds of file give the same report, byte for byte, which then has the same score."""
+    judged = {}
+    for kind, path in kinds.items():
+        report = json_report("--all", path)
+        if kind == "object":
+            score.require(report == json_report("--all", "--no-index", path),
+                          f"{path}: the scanner and the libdwarf walk differ")
+        key = report, kind == "withheld"
+        if key not in judged:
+            judged[key] = check_report(report, kind, path, *truth)
+        score.add(judged[key])
 
 
 def check_batch(job):
@@ -161,8 +175,7 @@ def check_batch(job):
             score.counts["gcc vtables", "not compared, as the compilers differ"] += len(differing)
             vtables = {name: tables for name, tables in vtables.items() if name not in differing}
             vtables = cxx_dumps.with_gcc_nulls(vtables, dump)
-        for kind, path in kinds.items():
-            check_kind(score, kind, path, hierarchies, bases, vtables, ElfObject(kinds["object"]))
+        check_kinds(score, kinds, hierarchies, bases, vtables, ElfObject(kinds["object"]))
     return score
 
 

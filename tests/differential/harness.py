@@ -16,10 +16,16 @@ def run(*command, **options):
     return done.stdout
 
 
+def json_report(*arguments):
+    return run(os.environ["LAYOUTDUMP"], "--format", "json", *arguments)
+
+
+def types_by_name(report):
+    return {record["name"]: record for record in json.loads(report)["types"]}
+
+
 def layoutdump(*arguments):
-    """The reported types by name."""
-    document = json.loads(run(os.environ["LAYOUTDUMP"], "--format", "json", *arguments))
-    return {record["name"]: record for record in document["types"]}
+    return types_by_name(json_report(*arguments))
 
 
 class ElfObject:
@@ -80,6 +86,10 @@ class Score:
             self.counts[topic, "wrong"] += 1
             self.faults.append(f"{where}: {topic}: reported {reported}, compiler says {truth}")
 
+    def add(self, other):
+        self.counts += other.counts
+        self.faults += other.faults
+
     def share(self, topic, verdict):
         total = sum(count for (name, _), count in self.counts.items() if name == topic)
         return self.counts[topic, verdict] / total if total else 0
@@ -101,8 +111,7 @@ def score_in_parallel(work, jobs):
     total = Score()
     with ProcessPoolExecutor() as pool:
         for score in pool.map(work, jobs):
-            total.counts += score.counts
-            total.faults += score.faults
+            total.add(score)
     return total
 
 

@@ -137,7 +137,7 @@ def main(program, names):
         said = b""
         for way in mutate.WAYS:
             run, fault = mutate.judge(program, *way.split(), f"{name}.o")
-            said += run.stderr[:10000] + run.stdout if not fault and len(said) < 1 << 24 else b""
+            said += b"" if fault else run.stderr[:10000] + run.stdout
             if fault:
                 print(f"layoutdump {way} {name}.o: {fault}", flush=True)
                 failures += 1

@@ -23,6 +23,7 @@ import seeds
 
 SECONDS = 10
 MEGABYTES = 1024
+PIECE = 1 << 16
 WAYS = ["--long --reorder --generated", "--format json --expand", "--format html", "--summary",
         "--format asserts", "--at 9", "check --format sarif", "check --no-padding", "locate",
         "-t Joined -t Box -t node_t", "--no-index", "--all", "--format source --reorder"]
@@ -33,8 +34,17 @@ C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 
 
 def has_control(text):
-    """Outputs can be a hundred megabytes, for which one regular expression takes seconds."""
-    return bool(text.translate(None, PRINTABLE) or C1_CONTROL.search(text))
+    return bool(text.translate(None, PRINTABLE) or not text.isascii() and C1_CONTROL.search(text))
+
+
+def read_output(stream):
+    """Returns its start, and whether it has a control character. It can be very long."""
+    stream.seek(0)
+    start = piece = stream.read(PIECE)
+    last_byte = b""
+    while piece and not has_control(last_byte + piece):
+        last_byte, piece = piece[-1:], stream.read(PIECE)
+    return start, bool(piece)
 
 
 def regions(data):
@@ -84,7 +94,7 @@ def memory_cap(program):
 
 
 def judge(program, *arguments):
-    """Returns the finished run, and what is wrong with it or None."""
+    """Returns the finished run, with only the start of its output, and what is wrong or None."""
     limit = f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}"
     # Counted as processor time, so that a busy machine does not look like a hang.
     seconds = SECONDS * (1 if memory_cap(program) else 6)
@@ -96,8 +106,7 @@ def judge(program, *arguments):
                                  env={**os.environ, "DEBUGINFOD_URLS": "", "_NT_SYMBOL_PATH": "",
                                       "ASAN_OPTIONS": limit,
                                       "UBSAN_OPTIONS": "exitcode=99"})
-            output.seek(0)
-            run.stdout = output.read()
+            run.stdout, printed_control = read_output(output)
     except subprocess.TimeoutExpired:
         return None, "hangs"
     if run.returncode == -signal.SIGXCPU:
@@ -108,7 +117,7 @@ def judge(program, *arguments):
         return run, "runs out of memory"
     if run.returncode >= 2 and not run.stderr.startswith(b"layoutdump: "):
         return run, "gives no reason"
-    if has_control(run.stdout) or has_control(run.stderr):
+    if printed_control or has_control(run.stderr):
         return run, "prints a control character"
     return run, None
 
