@@ -38,6 +38,8 @@ BUILDS = {
     "msvc.o": "clang++ -c -gdwarf --target=x86_64-pc-windows-msvc",
     "codeview.o": "clang++ -c -gcodeview --target=x86_64-pc-windows-msvc",
     "codeview-x86.o": "clang++ -c -gcodeview -fstandalone-debug --target=i686-pc-windows-msvc",
+    "codeview-x64-no-rtti.o": "clang++ -c -gcodeview -fno-rtti --target=x86_64-pc-windows-msvc",
+    "codeview-arm64-no-rtti.o": "clang++ -c -gcodeview -fno-rtti --target=aarch64-pc-windows-msvc",
     "wasm.o": "clang++ -c --target=wasm32",
 }
 NAMES = [
