@@ -225,20 +225,22 @@ static void choose_vtordisps(struct run *run, struct states *states)
 
 static void lay_out(struct run *run, struct results *results)
 {
-    SCOPED(states_free) struct states start = {0};
+    struct states start = {0};
 
     lay_out_non_virtual_part(run, &start);
     if (run->shape->virtual_base_count)
         choose_vtordisps(run, &start);
     ARRAY_EACH (order, run->class->orders, run->class->order_count) {
-        SCOPED(states_free) struct states states = {0};
+        struct states states = {0};
 
         VECTOR_EACH (state, &start.list)
             states_add(run, &states, state);
         add_virtual_bases(run, order->placed, &states);
         VECTOR_EACH (state, &states.list)
             finish(run, *state, results);
+        states_clear(run, &states);
     }
+    states_clear(run, &start);
 }
 
 // For debug info that records attributes: the largest in the class and its parts.
@@ -354,10 +356,7 @@ static struct ms_layouts search(struct run run, struct arena *arena)
                                       results.variants.count, results.placements.count};
     VECTOR_FREE(&results.variants);
     VECTOR_FREE(&results.placements);
-    map_free(&run.placed_bases);
-    map_free(&run.variants);
-    states_free(&run.spare);
-    arena_free(&run.arena);
+    run_free(&run);
     return layouts;
 }
 

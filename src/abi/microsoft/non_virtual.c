@@ -171,6 +171,9 @@ static void add_member_as(struct part_run *part, const struct member *member, ui
     uint64_t least = MAX(variant->required_align, 1);
     uint64_t without_effect = counts_align ? packed(run, variant->align) : 0;
 
+    // What is asked for divides the hidden pointers' shift, and so must divide the stated offset.
+    if (!member->bit_size && member->bit_offset >= 8)
+        most = MIN(most, lowest_bit(member->bit_offset / 8));
     for (uint64_t asked = least; asked <= most; asked = 2 * MAX(asked, without_effect))
         VECTOR_EACH (before, &part->states.list) {
             struct state state = *before;
@@ -257,7 +260,7 @@ static void lay_out_with(struct run *run, uint64_t shift_align, struct states *r
             add_member(&part, member);
     VECTOR_EACH (state, &part.states.list)
         finish(&part, *state, result);
-    states_free(&part.states);
+    states_clear(run, &part.states);
 }
 
 static align_set aligns_of_part(struct run *run, const struct shape *part, enum part_use use)
@@ -288,6 +291,18 @@ static uint64_t largest_part_align(struct run *run)
     return packed(run, highest_bit(all));
 }
 
+// The least that the scalar members align to. A run that assumes less would end at one of them.
+static uint64_t least_part_align(struct run *run)
+{
+    const struct record *record = run->shape->record;
+    uint64_t least = 1;
+
+    for (uint32_t i = 0; i < record->member_count; i++)
+        if (!record->members[i].is_vfptr && !record->members[i].bit_size)
+            least = MAX(least, lowest_bit(run->members[i].aligns));
+    return packed(run, least);
+}
+
 void lay_out_non_virtual_part(struct run *run, struct states *result)
 {
     if (!has_own_pointer(run)) {
@@ -299,6 +314,8 @@ void lay_out_non_virtual_part(struct run *run, struct states *result)
     uint64_t natural = MIN(largest, (uint64_t)MAX_NATURAL_ALIGN);
     uint64_t most = MIN(MAX(highest_bit(run->shape->record->size), 1),
                         MAX(run->assumed.required_align, natural));
-    for (uint64_t align = 1; align <= most; align *= 2)
+    // Packing can move the pointer, even if no run gets as far as placing it.
+    run->widest = MAX(run->widest, run->shape->record->toolchain->target.pointer_size);
+    for (uint64_t align = least_part_align(run); align <= most; align *= 2)
         lay_out_with(run, align, result);
 }

@@ -6,6 +6,16 @@ enum {
     UNINDEXED_STATES = 8,
 };
 
+void run_free(struct run *run)
+{
+    VECTOR_EACH (list, &run->spare_lists)
+        VECTOR_FREE(list);
+    VECTOR_FREE(&run->spare_lists);
+    map_free(&run->placed_bases);
+    map_free(&run->variants);
+    arena_free(&run->arena);
+}
+
 static uint64_t hash_state(const struct state *state)
 {
     uint64_t flags = state->leads_empty | state->ends_empty << 1 | state->previous_ends_empty << 2;
@@ -22,8 +32,8 @@ static uint64_t hash_state(const struct state *state)
     uint64_t hash = 0;
 
     ARRAY_EACH (word, words, ARRAY_LENGTH(words))
-        hash = hash_mix(hash, *word);
-    return hash;
+        hash = hash_step(hash, *word);
+    return hash_mix(hash, 0);
 }
 
 static bool states_are_equal(const struct state *a, const struct state *b)
@@ -61,8 +71,8 @@ void states_add(struct run *run, struct states *states, const struct state *stat
         known->oddity = MIN(known->oddity, state->oddity);
         return;
     }
-    if (!states->list.items)
-        SWAP(states->list, run->spare.list);
+    if (!states->list.items && run->spare_lists.count)
+        states->list = run->spare_lists.items[--run->spare_lists.count];
     VECTOR_PUSH(&states->list, *state);
     if (states->list.count > UNINDEXED_STATES)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the list moves, so its addresses cannot be
@@ -70,19 +80,19 @@ void states_add(struct run *run, struct states *states, const struct state *stat
         map_put(&states->positions, hash_state(state), (void *)(uintptr_t)states->list.count);
 }
 
-void states_free(struct states *states)
+void states_clear(struct run *run, struct states *states)
 {
-    VECTOR_FREE(&states->list);
-    map_free(&states->positions);
+    states->list.count = 0;
+    if (states->list.items)
+        VECTOR_PUSH(&run->spare_lists, states->list);
+    if (states->positions.slots)
+        map_free(&states->positions);
+    *states = (struct states){0};
 }
 
 void states_advance(struct run *run, struct states *states, struct states *next)
 {
-    states->list.count = 0;
-    if (!run->spare.list.items)
-        SWAP(states->list, run->spare.list);
-    if (states->list.items || states->positions.slots)
-        states_free(states);
+    states_clear(run, states);
     *states = *next;
     *next = (struct states){0};
 }

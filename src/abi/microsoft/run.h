@@ -38,8 +38,10 @@ struct state {
     unsigned oddity; // the least of any run that led here; no part of the state itself
 };
 
+typedef VECTOR(struct state) state_list;
+
 struct states {
-    VECTOR(struct state) list;
+    state_list list;
     struct map positions; // for all but the first few: from a hash to a place, counted from 1
 };
 
@@ -62,11 +64,13 @@ struct run {
     uint64_t widest; // the largest alignment that a limit on packing could have lowered so far
     struct arena arena;
     struct map placed_bases, variants;
-    struct states spare; // empty, but with its memory
+    VECTOR(state_list) spare_lists; // empty, but with their memory
 };
 
+void run_free(struct run *run);
+
 void states_add(struct run *run, struct states *states, const struct state *state);
-void states_free(struct states *states);
+void states_clear(struct run *run, struct states *states);
 
 // Moves `next` into `states`, and leaves it empty.
 void states_advance(struct run *run, struct states *states, struct states *next);
