@@ -33,7 +33,7 @@ once = $(eval $(1) := $(2))$($(1))
 DWARF_CFLAGS ?= $(call once,DWARF_CFLAGS,$(call package_cflags,libdwarf,-I/usr/include/libdwarf -I/usr/include/libdwarf-0))
 DWARF_LIBS ?= $(call package_libs,libdwarf,-ldwarf)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(call package_cflags,libelf libisal libzstd libxxhash json-c libmspack libbpf))
-PACKAGE_LIBS = $(call package_libs,libelf libisal libzstd json-c,-lelf -lisal -lzstd -ljson-c) -liberty
+PACKAGE_LIBS = $(call package_libs,libelf libisal json-c,-lelf -lisal -ljson-c) -liberty
 NEEDED_HEADERS := libdwarf.h gelf.h isa-l/igzip_lib.h zstd.h xxhash.h json-c/json.h libiberty/demangle.h \
 	mspack.h curl/curl.h bpf/btf.h
 

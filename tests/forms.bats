@@ -33,6 +33,18 @@ needs clang
     done
 }
 
+@test "without a usable libzstd, a zstd section is refused with the cure" {
+    compile_c -fno-eliminate-unused-debug-types <<<'#include <stdio.h>'
+    objcopy --compress-debug-sections=zstd t.o
+    gcc -shared -x c /dev/null -o libzstd.so.1
+    if ldd "$LAYOUTDUMP" | grep -q libzstd; then # libelf or libdwarf brings it, so it cannot be missing
+        expect_names _IO_FILE -t _IO_FILE t.o
+    else
+        LD_LIBRARY_PATH=$PWD expect_error 2 "t.o: section '.debug_info' is read with libzstd.so.1" t.o
+        said 'install libzstd'
+    fi
+}
+
 @test "type units, in objects too" {
     for compiler in gcc clang; do
         for version in 4 5; do

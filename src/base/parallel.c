@@ -16,14 +16,15 @@ enum {
 
 unsigned parallel_default_threads(void)
 {
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    long count = 0;
 
 #ifdef CPU_COUNT // Linux can hold a process to some of them
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         count = CPU_COUNT(&allowed);
 #endif
-
+    if (count == 0)
+        count = sysconf(_SC_NPROCESSORS_ONLN);
     return (unsigned)MIN(MAX(count, 1), DEFAULT_THREAD_LIMIT);
 }
 

@@ -112,7 +112,7 @@ static struct error *find_pieces(struct loader *loader, enum debug_flavor flavor
         loader->start_by_index[index] = UINT64_MAX;
         if (piece.id == DEBUG_SECTION_COUNT)
             continue;
-        PASS(inflate_check_size(section));
+        PASS(inflate_prepare(section));
         PASS(inflate_check_total(image, total += inflated_size(section)));
 
         struct bytes *joined = &sections->of[piece.id];

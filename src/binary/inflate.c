@@ -1,5 +1,6 @@
 #include "binary/inflate.h"
 
+#include "base/shared_library.h"
 #include "binary/file.h"
 
 #include <inttypes.h>
@@ -7,6 +8,24 @@
 #include <isa-l/igzip_lib.h>
 #include <string.h>
 #include <zstd.h>
+
+static struct {
+    __typeof__(ZSTD_createDCtx) *createDCtx;
+    __typeof__(ZSTD_freeDCtx) *freeDCtx;
+    __typeof__(ZSTD_DCtx_setParameter) *DCtx_setParameter;
+    __typeof__(ZSTD_decompress) *decompress;
+    __typeof__(ZSTD_decompressStream) *decompressStream;
+    __typeof__(ZSTD_isError) *isError;
+} zstd;
+
+#define FUNCTION(name)            \
+    {                             \
+        "ZSTD_" #name, &zstd.name \
+    }
+
+static struct shared_library libzstd = SHARED_LIBRARY(
+    "libzstd.so.1", FUNCTION(createDCtx), FUNCTION(freeDCtx), FUNCTION(DCtx_setParameter),
+    FUNCTION(decompress), FUNCTION(decompressStream), FUNCTION(isError));
 
 // The most that each format can expand one byte to.
 enum {
@@ -32,10 +51,14 @@ struct error *inflate_check_total(const struct image *image, uint64_t total)
         "if it is not damaged, undo the compression with objcopy --decompress-debug-sections");
 }
 
-struct error *inflate_check_size(const struct section *section)
+struct error *inflate_prepare(const struct section *section)
 {
     uint64_t ratio = section->compression == COMPRESSION_ZLIB ? ZLIB_BEST_RATIO : ZSTD_BEST_RATIO;
 
+    if (section->compression == COMPRESSION_ZSTD && !shared_library_load(&libzstd))
+        return error_with_cure(
+            error_new(ERROR_INPUT, "section '%s' is read with libzstd.so.1", section->name),
+            "install libzstd, which Debian calls libzstd1");
     if (section->compression == COMPRESSION_NONE ||
         (section->size <= largest_section && section->size / ratio <= section->bytes.size))
         return NULL;
@@ -94,7 +117,7 @@ static bool inflate_zlib(const struct section *section, uint8_t *output,
 static bool inflate_zstd(const struct section *section, uint8_t *output,
                          struct inflate_listener listener)
 {
-    ZSTD_DCtx *context = ZSTD_createDCtx();
+    ZSTD_DCtx *context = zstd.createDCtx();
     ZSTD_inBuffer input = {section->bytes.data, section->bytes.size, 0};
     ZSTD_outBuffer written = {output, 0, 0};
     size_t unfinished = 1;
@@ -102,17 +125,17 @@ static bool inflate_zstd(const struct section *section, uint8_t *output,
     bool is_sound = context != NULL;
 
     if (context)
-        ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, MAX_ZSTD_WINDOW_LOG);
+        zstd.DCtx_setParameter(context, ZSTD_d_windowLogMax, MAX_ZSTD_WINDOW_LOG);
     while (is_sound && (unfinished || input.pos < input.size)) {
         size_t before = input.pos + written.pos;
 
         written.size = MIN(written.pos + STRIDE, section->size);
-        unfinished = ZSTD_decompressStream(context, &written, &input);
+        unfinished = zstd.decompressStream(context, &written, &input);
         forget_used_input(section->bytes, input.pos, &forgotten);
-        is_sound = !ZSTD_isError(unfinished) && input.pos + written.pos > before &&
+        is_sound = !zstd.isError(unfinished) && input.pos + written.pos > before &&
                    listener.on_progress(listener.context, written.pos);
     }
-    ZSTD_freeDCtx(context);
+    zstd.freeDCtx(context);
     return is_sound && written.pos == section->size;
 }
 
@@ -137,7 +160,7 @@ bool inflate_section(const struct section *section, uint8_t *output)
     case COMPRESSION_ZLIB:
         return inflate_zlib(section, output, (struct inflate_listener){go_on, NULL});
     case COMPRESSION_ZSTD:
-        return ZSTD_decompress(output, section->size, input.data, input.size) == section->size;
+        return zstd.decompress(output, section->size, input.data, input.size) == section->size;
     default:
         memcpy(output, input.data, input.size);
         return true;

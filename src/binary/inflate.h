@@ -8,8 +8,9 @@ static inline uint64_t inflated_size(const struct section *section)
     return section->compression == COMPRESSION_NONE ? section->bytes.size : section->size;
 }
 
-// Refuses a size that the compressed bytes cannot give, before memory is set aside for it.
-struct error *inflate_check_size(const struct section *section) MUST_CHECK;
+// This must come first. It loads the format's library, and refuses a size that the compressed bytes
+// cannot give, before memory is set aside for it.
+struct error *inflate_prepare(const struct section *section) MUST_CHECK;
 struct error *inflate_check_total(const struct image *image, uint64_t total) MUST_CHECK;
 
 // Writes inflated_size() bytes; a section that is not compressed is copied.

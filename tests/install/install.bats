@@ -64,7 +64,7 @@ expect_working() {
     for library in $(readelf -d root/usr/bin/layoutdump root/usr/lib/*.so.0 | grep -oP 'NEEDED.*\[\K[^]]+'); do
         contains "$depends" "$(dpkg-query --search "*/$(uname -m)-linux-gnu/$library" | cut -d: -f1) ("
     done
-    for library in libbpf.so.1 libmspack.so.0; do
+    for library in libbpf.so.1 libmspack.so.0 libzstd.so.1; do
         grep -q $library root/usr/bin/layoutdump
         contains "$depends" "$(dpkg-query --search "*/$(uname -m)-linux-gnu/$library" | cut -d: -f1)"
     done

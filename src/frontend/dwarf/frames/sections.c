@@ -11,7 +11,7 @@ struct bytes load_debug_section(const struct image *image, const char *stem, boo
 
     if (!section)
         section = image_find_section(image, arena_printf(arena, ".zdebug_%s%s", stem, suffix));
-    if (!section || !succeeded(inflate_check_size(section)))
+    if (!section || !succeeded(inflate_prepare(section)))
         return (struct bytes){0};
     if (section->compression == COMPRESSION_NONE)
         return section->bytes;
