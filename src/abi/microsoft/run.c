@@ -71,7 +71,7 @@ void states_add(struct run *run, struct states *states, const struct state *stat
         known->oddity = MIN(known->oddity, state->oddity);
         return;
     }
-    if (!states->list.items && run->spare_lists.count)
+    if (!states->list.capacity && run->spare_lists.count)
         states->list = run->spare_lists.items[--run->spare_lists.count];
     VECTOR_PUSH(&states->list, *state);
     if (states->list.count > UNINDEXED_STATES)
