@@ -30,7 +30,7 @@ static void read_status(pid_t id, const char *key, char *value, size_t size)
     *value = '\0';
     while (status && fgets(line, sizeof line, status))
         if (starts_with(line, key))
-            (void)snprintf(value, size, "%s", line + strlen(key) + 1);
+            (void)snprintf(value, size, "%.*s", (int)size - 1, line + strlen(key) + 1);
     if (status)
         (void)fclose(status);
 }
