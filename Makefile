@@ -116,13 +116,16 @@ $(BUILD)/link.flags: always
 $(BUILD)/configuration.flags: always
 	$(call remember,$(CONFIGURATION))
 
-# A page is built into the program as a list of its bytes.
+# A page must be one file, so each "@include" line is replaced by the file that it names. The result
+# is built into the program as a list of its bytes.
 PAGES := $(patsubst src/render/%.html,$(BUILD)/%.inc,$(wildcard src/render/*.html))
 $(call objects,render): | $(PAGES)
 $(call objects,render): private OWN_CPPFLAGS = -I$(BUILD)
+$(BUILD)/viewer.inc: $(wildcard src/render/viewer/*)
 $(BUILD)/%.inc: src/render/%.html
 	@mkdir -p $(@D)
-	$(call say,GEN) od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+	@awk '$$1 != "@include" { print; next } system("cat $(<D)/" $$2) { exit 1 }' $< >$(@:.inc=.html)
+	$(call say,GEN) od -An -v -tx1 $(@:.inc=.html) | sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
 # The man page and the completions come from the option tables, by a tool that must run here.
 $(BUILD)/generate: $(GENERATOR_OBJECTS) $(CORE_OBJECTS) $(BUILD)/link.flags
