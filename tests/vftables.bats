@@ -90,6 +90,15 @@ EOF
     contains "$(nm t.o)" _ZTchn8_h8_N4Leaf5cloneEv
 }
 
+@test "a deleted function that the DWARF does not mark is read from the table" {
+    for compiler in g++ clang++; do
+        compile_cxx -gdwarf-4 -gstrict-dwarf <<<'struct A { virtual void never() = delete; virtual void f() {} } a;'
+        lacks "$(readelf -wi t.o)" DW_AT_deleted
+        contains "$(readelf -rW t.o)" __cxa_deleted_virtual
+        expect_json '[.types[0].vftables[0].slots[].kind]' '["deleted","function"]' t.o
+    done
+}
+
 @test "without the bytes, gcc's slots are not claimed to be impure" {
     compile_cxx <<<'struct Base { virtual void run() = 0; virtual void key(); }; void Base::key() {}'
     objcopy --only-keep-debug t.o t.debug

@@ -86,6 +86,11 @@ static bool check_slot(struct reader *reader, struct vtable_slot *slot)
         return true;
     if (slot->state == STATE_UNUSED)
         return is_null(pointee);
+    // Debug information from clang does not always say that a function is deleted.
+    if (pointee_is_named(reader->symbols, pointee, "__cxa_deleted_virtual")) {
+        make_uncallable(slot, STATE_DELETED);
+        return true;
+    }
 
     // gcc refers to __cxa_pure_virtual weakly, so it can be 0; it also zeroes the destructors of an
     // abstract class, which are not pure for that.
@@ -96,8 +101,6 @@ static bool check_slot(struct reader *reader, struct vtable_slot *slot)
                may_be_the_function(reader, slot, pointee);
     if (is_pure)
         make_uncallable(slot, STATE_PURE);
-    else if (pointee_is_named(reader->symbols, pointee, "__cxa_deleted_virtual"))
-        make_uncallable(slot, STATE_DELETED);
     else
         slot->state = STATE_CALLABLE;
     return slot->state != STATE_CALLABLE || may_be_the_function(reader, slot, pointee);
