@@ -42,7 +42,7 @@ def main(page, script):
         with open(f"{folder}/page.html", "w") as copy:
             copy.write(original.read() + HARNESS % script)
         done = subprocess.run(
-            ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+            ["chromium-headless-shell", "--disable-gpu", "--disable-quic", "--no-first-run",
              "--disable-background-networking", "--disable-component-update", "--disable-sync",
              *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={folder}/profile",
              "--virtual-time-budget=5000", "--dump-dom", f"file://{folder}/page.html"],

@@ -107,7 +107,7 @@ await_growth() {
 }
 
 @test "--every samples the counts, and charts the classes that keep growing first" {
-    needs chromium
+    needs chromium-headless-shell
     build_app <<<"$GROWING"
     start
     expect_json '[(.seconds | length), (.series[] | .name, .keeps_growing, (.values | length))]' \

@@ -3,7 +3,7 @@
 # one page several things.
 
 load helpers
-needs chromium
+needs chromium-headless-shell
 
 # browse SCRIPT: runs it in page.html, and leaves what it returns in $output. See browse.py.
 browse() { output=$("$ROOT/tests/browse.py" page.html "$1"); }

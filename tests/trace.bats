@@ -252,7 +252,7 @@ END
 }
 
 @test "counters are sampled from any thread, and shown beside the live objects" {
-    needs chromium
+    needs chromium-headless-shell
     for compiler in "${COMPILERS[@]}" 'g++ -fno-pie -no-pie'; do
         build -Wall -Wextra -Wpedantic -Werror <<'END'
 #include <layoutdump_counters.h>
