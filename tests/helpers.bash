@@ -1,7 +1,7 @@
 # Each test runs in an empty folder of its own, with no debuginfod server or cache but its own.
 
 bats_require_minimum_version 1.5.0
-ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 FIXTURES=$ROOT/fixtures
 BUILT=${LAYOUTDUMP%/*}
 
@@ -23,17 +23,22 @@ needs() {
     done
 }
 
-# Before every command bats records the call stack, which takes longer than most commands do. Leaving
-# out those in helper files saves that, and a failure is then reported at the line that called them.
-trace_only_the_test() {
-    local words
-    eval "words=($(trap -p DEBUG))" # trap -- ACTION DEBUG
-    # shellcheck disable=SC2064 # the action is to be expanded now
-    trap "[[ \$BASH_SOURCE == *.bash ]] || ${words[2]}" DEBUG
+# Before every command bats records the call stack, in case the command fails. That takes longer than
+# most commands do, so here it is put off until one has failed. A test that ends in another way, such
+# as a timeout, is reported at its first line.
+# shellcheck disable=SC2064 # the actions are to be expanded now
+trace_only_failures() {
+    local traps
+    eval "traps=($(trap -p DEBUG ERR))" # trap -- ACTION DEBUG trap -- ACTION ERR
+
+    # Twice, since bats looks one command back. The subshell gives its error trap the status.
+    local record="${traps[2]}; ${traps[2]}"
+    trap "failure=\$?; $record; (exit \$failure) || ${traps[6]}" ERR
+    trap "[[ \${FUNCNAME-} != \$BATS_TEST_NAME ]] || { $record; trap - DEBUG; }" DEBUG
 }
 
 setup() {
-    trace_only_the_test
+    trace_only_failures
     is_in_test=1
     needs "${NEEDED[@]}"
     # An object records its folder, so ccache can serve a later run only if that is the same again.
