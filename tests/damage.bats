@@ -22,6 +22,21 @@ load helpers
     done
 }
 
+@test "the judge runs the program under its caps on time and memory" {
+    cat >faulty <<'EOF'
+#!/bin/sh
+# The cap on time comes just after the start.
+until [ "$(ulimit -t)" != unlimited ]; do sleep 0.01; done
+echo "caps $(ulimit -t) $(ulimit -v)" >&2
+exit 9
+EOF
+    chmod +x faulty
+    run -1 "$ROOT/tests/fuzz/mutate.py" ./faulty mutants --count 1 --file faulty
+    printed 'caps 10 1048576'
+    run -1 "$ROOT/tests/fuzz/absurd.py" ./faulty const-cycle
+    printed 'caps 10 1048576'
+}
+
 @test "a section that claims terabytes, or inflates beyond all real programs, is refused" {
     compile_c -gz -fno-eliminate-unused-debug-types <<<'#include <stdio.h>'
     patch_bytes t.o .debug_info 8 0000000000040000

@@ -130,6 +130,7 @@ CASES = {
 
 
 def main(program, names):
+    mutate.cap_memory(program)
     failures = 0
     for name in names or CASES:
         dies, expected, *extra = CASES[name]

@@ -11,12 +11,13 @@ import functools
 import os
 import random
 import re
+import resource
 import signal
 import struct
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import seeds
@@ -88,24 +89,48 @@ def mutate(data, rng):
 
 
 @functools.cache
-def memory_cap(program):
-    """A sanitizer reserves terabytes of addresses, so it is given a limit of its own."""
-    return [] if b"__asan_init" in program.read_bytes() else [f"--as={MEGABYTES << 20}"]
+def read_once(path):
+    return path.read_bytes()
+
+
+@functools.cache
+def is_sanitized(program):
+    return b"__asan_init" in program.read_bytes()
+
+
+def cap_memory(program):
+    """Caps this process, and so each run that it starts. That saves a wrapper around every run.
+
+    A sanitizer reserves terabytes of addresses, so it is given a limit of its own.
+    """
+    os.environ.update(
+        DEBUGINFOD_URLS="", _NT_SYMBOL_PATH="", UBSAN_OPTIONS="exitcode=99",
+        ASAN_OPTIONS=f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if not is_sanitized(program):
+        resource.setrlimit(resource.RLIMIT_AS, (MEGABYTES << 20, MEGABYTES << 20))
+
+
+def run_capped(command, seconds, output):
+    """Time is counted as processor time, so that a busy machine does not look like a hang."""
+    with subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE) as child:
+        try:
+            resource.prlimit(child.pid, resource.RLIMIT_CPU, (seconds, seconds + 1))
+            _, errors = child.communicate(timeout=6 * seconds)
+        finally:
+            child.kill()
+    return subprocess.CompletedProcess(command, child.returncode, stderr=errors)
 
 
 def judge(program, *arguments):
-    """Returns the finished run, with only the start of its output, and what is wrong or None."""
-    limit = f"exitcode=99:quarantine_size_mb=32:hard_rss_limit_mb={2 * MEGABYTES}"
-    # Counted as processor time, so that a busy machine does not look like a hang.
-    seconds = SECONDS * (1 if memory_cap(program) else 6)
-    limits = ["prlimit", f"--cpu={seconds}:{seconds + 1}", "--core=0", *memory_cap(program)]
+    """Returns the finished run, with only the start of its output, and what is wrong or None.
+
+    The process must have called cap_memory().
+    """
+    seconds = SECONDS * (6 if is_sanitized(program) else 1)
     try:
         with tempfile.TemporaryFile() as output:  # a large one is slow to read from a pipe
-            run = subprocess.run([*limits, program, "-j2", *arguments], check=False,
-                                 stdout=output, stderr=subprocess.PIPE, timeout=6 * seconds,
-                                 env={**os.environ, "DEBUGINFOD_URLS": "", "_NT_SYMBOL_PATH": "",
-                                      "ASAN_OPTIONS": limit,
-                                      "UBSAN_OPTIONS": "exitcode=99"})
+            run = run_capped([program, "-j2", *arguments], seconds, output)
             run.stdout, printed_control = read_output(output)
     except subprocess.TimeoutExpired:
         return None, "hangs"
@@ -122,6 +147,21 @@ def judge(program, *arguments):
     return run, None
 
 
+def try_mutant(program, originals, ways, seed, number):
+    """Returns the exit code, or None for a fault."""
+    rng = random.Random(f"{seed} {number}")
+    original = rng.choice(originals)
+    path = Path(f"{number}-{original.name}")
+    path.write_bytes(mutate(read_once(original), rng))
+    way = rng.choice(ways)
+    run, fault = judge(program, *way.split(), path)
+    if fault:
+        print(f"layoutdump {way} {path.resolve()}: {fault}", flush=True)
+        return None
+    path.unlink()
+    return run.returncode
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("layoutdump", type=Path)
@@ -135,24 +175,12 @@ def main():
     options.folder.mkdir(exist_ok=True)
     paths = options.file or [*seeds.build_objects(options.folder / "sound"),
                              *sorted((seeds.FIXTURES / "formats").glob("*.json"))]
-    originals = [(path.name, path.read_bytes()) for path in paths]
+    originals = [path.resolve() for path in paths]
     os.chdir(options.folder)
 
-    def try_one(number):
-        rng = random.Random(f"{options.seed} {number}")
-        name, data = rng.choice(originals)
-        path = Path(f"{number}-{name}")
-        path.write_bytes(mutate(data, rng))
-        way = rng.choice(options.way or WAYS)
-        run, fault = judge(program, *way.split(), path)
-        if fault:
-            print(f"layoutdump {way} {path.resolve()}: {fault}", flush=True)
-        else:
-            path.unlink()
-        return None if fault else run.returncode
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        codes = collections.Counter(pool.map(try_one, range(options.count)))
+    with ProcessPoolExecutor(initializer=cap_memory, initargs=[program]) as pool:
+        work = functools.partial(try_mutant, program, originals, options.way or WAYS, options.seed)
+        codes = collections.Counter(pool.map(work, range(options.count), chunksize=25))
     print(f"{options.count} files: {codes[0] + codes[1]} answered, {codes[2] + codes[3]} refused, "
           f"{codes[None]} failed")
     return codes[None] > 0 or codes[0] == 0 or codes[2] == 0
