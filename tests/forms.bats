@@ -5,6 +5,19 @@ load helpers
 load forms
 needs clang
 
+@test "the judge of these tests sees a wrong fact, a repeated one and objects without any" {
+    build_objects gcc -g
+    expect_facts 1.o 2.o 3.o
+    for JQ in jq "$JQ"; do
+        same "$(misreported_facts by-scan.json 1.o)" '[]'
+        for edit in '.types[].size += 1' '.types[].rows[].offset += 1' '.types += .types'; do
+            $JQ "$edit" by-scan.json >edited.json
+            contains "$(misreported_facts edited.json 1.o)" '["position'
+        done
+        contains "$(misreported_facts by-scan.json by-scan.json)" 'no facts'
+    done
+}
+
 @test "objects, ld -r, libraries and programs in DWARF 2 to 5" {
     for compiler in gcc clang; do
         for version in 2 3 4 5; do

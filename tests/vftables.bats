@@ -156,8 +156,9 @@ EOF
         same "$(query '[.types[0].generated[] | select(.variant == "complete") | "\(.name) \(.implicit)"]')" \
             '["D::D(D const&) true","D::D(int) false","D::~D() true"]'
         lacks "$output" written
+        nm -S -t d t.o >symbols
         while read -r symbol size; do
-            same "$size" "$(nm -S -t d t.o | awk -v name="$symbol" '$4 == name { print $2 + 0 }')"
+            same "$size" "$(awk -v name="$symbol" '$4 == name { print $2 + 0 }' symbols)"
         done < <(query '.types[0].generated[] | select(.symbol) | "\(.symbol) \(.size)"')
     done
     expect_exit 0 -t D --generated t.o
