@@ -12,8 +12,6 @@ FORMATTED = $(SOURCES) $(TOOL_SOURCES) $(shell find src include tests -name '*.h
 SCRIPTS := $(wildcard .ci/* .packaging/* $(foreach ending,sh bash bats,tests/*.$(ending) tests/*/*.$(ending)))
 FUZZERS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS ?= 300
-# How far clang-tidy's analyzer follows the paths through each function. Its own default is 225000.
-ANALYZER_NODES ?= 25000
 LIBDWARF_2 := $(abspath $(BUILD))/libdwarf-2
 RUN_TESTS = LAYOUTDUMP=$(abspath $(PROGRAM)) TEST_CC='$(CC) $(CFLAGS)' \
 	env -u MAKEFLAGS -u CC -u CFLAGS -u BUILD tests/run.py
@@ -111,8 +109,7 @@ lint-scripts: $(BUILD)/completion.bash | always
 
 $(TIDY_MARKS)/%.ok: %.c $(shell find src include tests -name '*.h') .clang-tidy | $(PAGES) always
 	@mkdir -p $(@D)
-	$(call say,TIDY) $(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -w \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) && touch $@
+	$(call say,TIDY) $(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -w && touch $@
 
 format: | always
 	@$(CLANG_FORMAT) -i $(FORMATTED)

@@ -126,8 +126,8 @@ static void ask_for_system_types(struct matcher *matcher, struct resolved_rule s
 {
     if (section.rule->is_acceptance)
         return;
-    ARRAY_EACH (found, section.types, section.rule->types.count)
-        ask_for(matcher, &found->selected, !found->is_glob);
+    for (size_t i = 0; i < section.rule->types.count; i++)
+        ask_for(matcher, &section.types[i].selected, !section.types[i].is_glob);
     for (size_t i = 0; i < section.rule->sources.count && !section.rule->types.count; i++) {
         AUTO(free) index_list types = {0};
 
