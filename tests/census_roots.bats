@@ -213,3 +213,24 @@ END
     expect_counts 'object 0, owner 1, table 1, text 1' -t object -t owner -t table -t text
     same "$(of object candidates)" 20
 }
+
+# A program that is run from there is the usual case, but containers often forbid that.
+@test "a file under /dev/shm is memory, and no device" {
+    cat >app.c <<'END'
+#include <sys/mman.h>
+struct cell { long value; };
+struct table { struct cell *first; } *table;
+int main(void) {
+    char path[] = "/dev/shm/census.XXXXXX";
+    int file = mkstemp(path);
+    unlink(path);
+    ftruncate(file, 4096);
+    table = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+    table->first = calloc(1, sizeof(struct cell));
+    ready();
+}
+END
+    build_c
+    start
+    expect_counts 'cell 1' -t cell
+}

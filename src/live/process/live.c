@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -64,6 +65,18 @@ static struct file *read_in_proc(pid_t process, const char *name)
     return file && file->bytes.size ? TAKE(file) : NULL;
 }
 
+// Reading a device's memory can have effects. Not all of /dev is devices: /dev/shm holds plain
+// files, and programs are built and run there.
+static bool is_device(const struct copier *copier, const char *path)
+{
+    if (!starts_with(path, "/dev/"))
+        return false;
+
+    AUTO(free) char *in_its_root = xasprintf("/proc/%d/root%s", copier->thread, path);
+    struct stat status;
+    return stat(in_its_root, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
 // "start-end rw-p offset device inode   path"
 static void add_region(struct copier *copier, char *line)
 {
@@ -78,7 +91,7 @@ static void add_region(struct copier *copier, char *line)
 
     if (is_of_file)
         memory_add_mapping(copier->memory, range, offset, path);
-    if (rights[0] != 'r' || rights[3] != 'p' || starts_with(path, "/dev/") ||
+    if (rights[0] != 'r' || rights[3] != 'p' || is_device(copier, path) ||
         (starts_with(path, "[v") && !is_vdso))
         return;
     if (range.end - range.start > largest_region)
