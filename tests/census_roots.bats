@@ -214,16 +214,14 @@ END
     same "$(of object candidates)" 20
 }
 
-# A program that is run from there is the usual case, but containers often forbid that.
-@test "a file under /dev/shm is memory, and no device" {
+# The program maps a file from /dev/shm, and is not run from there, since containers often forbid that.
+@test "a file under /dev/shm is read like any other, also once it is deleted" {
     cat >app.c <<'END'
 #include <sys/mman.h>
 struct cell { long value; };
 struct table { struct cell *first; } *table;
-int main(void) {
-    char path[] = "/dev/shm/census.XXXXXX";
-    int file = mkstemp(path);
-    unlink(path);
+int main(int argc, char **argv) {
+    int file = fileno(fopen(argv[1], "w+"));
     ftruncate(file, 4096);
     table = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
     table->first = calloc(1, sizeof(struct cell));
@@ -231,6 +229,9 @@ int main(void) {
 }
 END
     build_c
-    start
+    mapped=$(mktemp /dev/shm/census.XXXXXX)
+    start ./app "$mapped"
+    expect_counts 'cell 1' -t cell
+    rm "$mapped"
     expect_counts 'cell 1' -t cell
 }

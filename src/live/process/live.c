@@ -65,6 +65,12 @@ static struct file *read_in_proc(pid_t process, const char *name)
     return file && file->bytes.size ? TAKE(file) : NULL;
 }
 
+// A process in a container has a root folder of its own, and its paths start from there.
+static char *path_in_root_of(pid_t thread, const char *path)
+{
+    return xasprintf("/proc/%d/root%s", thread, path);
+}
+
 // Reading a device's memory can have effects. Not all of /dev is devices: /dev/shm holds plain
 // files, and programs are built and run there.
 static bool is_device(const struct copier *copier, const char *path)
@@ -72,9 +78,9 @@ static bool is_device(const struct copier *copier, const char *path)
     if (!starts_with(path, "/dev/"))
         return false;
 
-    AUTO(free) char *in_its_root = xasprintf("/proc/%d/root%s", copier->thread, path);
+    AUTO(free) char *inside = path_in_root_of(copier->thread, path);
     struct stat status;
-    return stat(in_its_root, &status) == 0 && !S_ISREG(status.st_mode);
+    return stat(inside, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
 // "start-end rw-p offset device inode   path"
@@ -273,7 +279,7 @@ bool live_has_ended(pid_t process)
 char *live_path_of(pid_t process, const struct memory *memory, const struct mapping *mapping)
 {
     pid_t thread = find_running_thread(process);
-    AUTO(free) char *inside = xasprintf("/proc/%d/root%s", thread, mapping->path);
+    AUTO(free) char *inside = path_in_root_of(thread, mapping->path);
 
     // The plain path is best, since debug files are looked for beside it.
     if (!mapping->is_deleted)
